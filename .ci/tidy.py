@@ -51,7 +51,8 @@ def main(build: Path, names: list[str]) -> int:
     names = names or subprocess.check_output(["git", "ls-files", "*.cpp"], text=True).split()
     known = flags_by_file(build)
     # For the few files that no target of this build compiles.
-    folders = (folder for part in ("include", "src", "tests") for folder in Path().glob(f"*/{part}"))
+    roots = ("include", "src", "src/*", "tests")
+    folders = (folder for root in roots for folder in Path().glob(f"*/{root}") if folder.is_dir())
     guessed = ("-std=c++20", "-DLINSIFT_FUZZ_TARGET=edn", *(f"-I{f.resolve()}" for f in folders))
     groups: dict[tuple[Path, Flags], list[Path]] = defaultdict(list)
     for file in (Path(name).resolve() for name in names):

@@ -1,17 +1,23 @@
 find_package(CLI11 REQUIRED)
 
 # Whether a history was right. It never sees a thread or a fiber.
-linsift_component(linsift_checking
-  FOLDERS models search monitors check explain page
+linsift_component(linsift_verdict ROOT src/verdict
   USES linsift_histories absl::flat_hash_set absl::inlined_vector)
 
-# Generate, run, check, shrink, report.
-linsift_component(linsift_harness
-  FOLDERS scenario harness process shrink stress explore mutate report output flags
-  USES linsift_checking linsift_scheduling CLI11::CLI11)
+linsift_component(linsift_page ROOT src/reports FOLDERS page USES linsift_verdict)
+
+# All that a test prints or saves.
+linsift_component(linsift_reports ROOT src/reports FOLDERS terminal output
+  USES linsift_page linsift_scheduling)
+target_include_directories(linsift_reports PRIVATE src/harness)
+
+# Generate, run, check, shrink.
+linsift_component(linsift_harness ROOT src/harness USES linsift_reports CLI11::CLI11)
+target_link_libraries(linsift_reports PRIVATE linsift_harness)
 
 # What users link. It is shared so that its templates stay apart from theirs: see exports.map.
-set(parts linsift_histories linsift_scheduling linsift_checking linsift_harness)
+set(parts linsift_histories linsift_scheduling linsift_verdict linsift_page linsift_reports
+  linsift_harness)
 list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)
 add_library(linsift SHARED ${objects})
 add_library(linsift::linsift ALIAS linsift)
@@ -24,8 +30,8 @@ target_link_libraries(linsift PRIVATE $<BUILD_INTERFACE:linsift_harness> PUBLIC 
 target_link_options(linsift PRIVATE LINKER:-Bsymbolic LINKER:--no-undefined LINKER:--as-needed
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
-include(src/cli/cli.cmake)
-include(src/page/page.cmake)
+include(src/command_line/command_line.cmake)
+include(src/reports/page/page.cmake)
 
 if(LINSIFT_TESTING)
   linsift_include_all(tests)

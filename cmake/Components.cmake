@@ -38,11 +38,15 @@ function(linsift_unite_folders target)
   endforeach()
 endfunction()
 
-# A static library made of folders under src/. It sees the headers of what it USES and no others,
-# which is what keeps the dependencies pointing one way.
+# A static library made of the folders under ROOT, or of the given FOLDERS there. Headers are
+# included from ROOT, and it sees those of what it USES and no others, which is what keeps the
+# dependencies pointing one way.
 function(linsift_component name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;USES")
-  linsift_sources(sources src ${arg_FOLDERS})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ROOT" "FOLDERS;USES")
+  if(NOT arg_FOLDERS)
+    set(arg_FOLDERS *)
+  endif()
+  linsift_sources(sources ${arg_ROOT} ${arg_FOLDERS})
   add_library(${name} STATIC ${sources})
   linsift_strict(${name})
   linsift_unite_folders(${name})
@@ -50,7 +54,7 @@ function(linsift_component name)
     POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
   target_compile_options(${name} PRIVATE -fno-semantic-interposition)
   target_compile_definitions(${name} PRIVATE LINSIFT_VERSION="${PROJECT_VERSION}")
-  target_include_directories(${name} PUBLIC include src)
+  target_include_directories(${name} PUBLIC include ${arg_ROOT})
   target_link_libraries(${name} PUBLIC ${arg_USES})
 endfunction()
 

@@ -4,4 +4,4 @@ add_library(linsift_reference STATIC
 linsift_strict(linsift_reference)
 target_compile_options(linsift_reference PRIVATE -O2 -g0)
 target_include_directories(linsift_reference PUBLIC tests ${PROJECT_SOURCE_DIR}/scheduler/include)
-target_link_libraries(linsift_reference PUBLIC linsift_checking)
+target_link_libraries(linsift_reference PUBLIC linsift_verdict)

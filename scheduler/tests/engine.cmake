@@ -6,7 +6,7 @@ if(LINSIFT_SCHEDULER)
   linsift_strict(engine_instrumented)
   _linsift_add_hooks(engine_instrumented)
   target_compile_options(engine_instrumented PRIVATE -O1 -UNDEBUG)
-  target_include_directories(engine_instrumented PRIVATE include src tests)
+  target_include_directories(engine_instrumented PRIVATE include src/scheduling tests)
   foreach(build explore races)
     add_executable(engine_${build} $<TARGET_OBJECTS:engine_instrumented>)
     _linsift_link_scheduler(engine_${build} ${build}

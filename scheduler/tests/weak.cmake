@@ -9,7 +9,7 @@ linsift_strict(linsift_litmus)
 target_compile_options(linsift_litmus PRIVATE -O0 -g0)
 target_compile_definitions(linsift_litmus PRIVATE
   LITMUS_FILE="${CMAKE_CURRENT_LIST_DIR}/litmus/litmus.jsonl")
-target_include_directories(linsift_litmus PUBLIC tests src)
+target_include_directories(linsift_litmus PUBLIC tests src/scheduling)
 target_link_libraries(linsift_litmus PRIVATE nlohmann_json::nlohmann_json)
 
 linsift_unit_test(weak USES linsift_weak linsift_litmus)

@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "check/codebook.h"
-#include "check/cuts.h"
-#include "check/split.h"
+#include "decide/codebook.h"
+#include "decide/cuts.h"
+#include "decide/split.h"
 #include "explain/hint.h"
 #include "linsift/models.h"
 #include "linsift/random.h"

@@ -7,12 +7,12 @@
 #include "latch/latch_driver.h"
 #include "latch/stamper.h"
 #include "output/save.h"
-#include "process/message.h"
-#include "process/worker.h"
 #include "scenario/generator.h"
 #include "scenario/judge.h"
 #include "scenario/rules.h"
 #include "stress/board.h"
+#include "workers/message.h"
+#include "workers/worker.h"
 
 namespace linsift::checker {
 namespace {

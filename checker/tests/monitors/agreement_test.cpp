@@ -8,8 +8,8 @@
 #include <ostream>
 #include <vector>
 
-#include "check/checker.h"
-#include "check/monitoring.h"
+#include "decide/checker.h"
+#include "decide/monitoring.h"
 #include "monitors/samples.h"
 #include "support/brute_force.h"
 #include "support/generator.h"

@@ -1,5 +1,5 @@
 // What the report makes of failures that are put together by hand: hostile, huge or incomplete.
-#include "report/report.h"
+#include "terminal/report.h"
 
 #include <fcntl.h>
 #include <gmock/gmock.h>

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "check/checker.h"
-#include "check/codebook.h"
+#include "decide/checker.h"
+#include "decide/codebook.h"
 #include "models/catalog.h"
 #include "search/search.h"
 #include "support/brute_force.h"

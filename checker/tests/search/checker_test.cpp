@@ -1,5 +1,5 @@
 // Bad input, budgets, threads, and long histories that need the search.
-#include "check/checker.h"
+#include "decide/checker.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

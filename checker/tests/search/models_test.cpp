@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "check/checker.h"
+#include "decide/checker.h"
 #include "linsift/model.h"
 #include "models/catalog.h"
 #include "support/brute_force.h"

@@ -1,0 +1,78 @@
+#include "api/run_test.h"
+
+#include <chrono>
+#include <utility>
+
+#include "api/vet.h"
+#include "explore/explore.h"
+#include "flags/resolve.h"
+#include "mutate/mutate.h"
+#include "scenario/context.h"
+#include "stress/stress.h"
+#include "workers/interrupt.h"
+
+namespace linsift::checker {
+namespace {
+
+TestRun blank_run(const Definition& definition) {
+  TestRun run;
+  run.test = definition.name;
+  run.declared = {definition.file, definition.line};
+  return run;
+}
+
+absl::StatusOr<Findings> drive(const Definition& definition, const Options& options) {
+  if (interrupted()) {
+    Findings findings;
+    findings.summary = "interrupted before it began";
+    return findings;
+  }
+  collect_observations(nullptr);
+  try {
+    if (options.mode == Mode::kStress) return stress(definition, options);
+    return options.mutate ? mutate(definition, options) : explore(definition, options);
+  } catch (const std::bad_alloc&) {
+    Findings findings;
+    findings.summary = "out of memory";
+    return findings;
+  } catch (...) {
+    // Nothing else of the user's runs in this process.
+    return absl::InvalidArgumentError("a generator or the model failed: " +
+                                      current_exception_text());
+  }
+}
+
+}  // namespace
+
+TestRun refuse_test(const Definition& definition, const absl::Status& error) {
+  TestRun run = blank_run(definition);
+  run.refused = true;
+  run.findings.summary = std::string(error.message());
+  return run;
+}
+
+TestRun run_test(const Definition& definition, const Flags& flags, const Launch& launch) {
+  const auto start = std::chrono::steady_clock::now();
+  std::vector<std::string> notes;
+  const absl::StatusOr<Options> options = resolve(definition.options, flags, this_build(), notes);
+  if (!options.ok()) return refuse_test(definition, options.status());
+  if (const absl::Status flaw = vet(definition); !flaw.ok()) return refuse_test(definition, flaw);
+  absl::StatusOr<Findings> found = drive(definition, *options);
+  if (!found.ok()) return refuse_test(definition, found.status());
+
+  TestRun run = blank_run(definition);
+  run.seed = options->seed;
+  Findings& findings = run.findings = *std::move(found);
+  if (flags.seed_is_random()) notes.push_back("The seed was " + std::to_string(run.seed) + ".");
+  findings.notes.insert(findings.notes.end(), notes.begin(), notes.end());
+  if (findings.failure) present(definition, *options, launch, *findings.failure);
+  if (findings.status == TestStatus::kPassed && !definition.is_program() && !definition.model) {
+    findings.summary +=
+        "; with no model, it was compared with itself on one thread, which cannot find a "
+        "sequential bug";
+  }
+  run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return run;
+}
+
+}  // namespace linsift::checker

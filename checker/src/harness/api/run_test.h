@@ -1,0 +1,17 @@
+// Runs one test with the driver that its build and mode call for.
+#pragma once
+
+#include "absl/status/status.h"
+#include "api/present.h"
+#include "flags/flags.h"
+#include "output/test_run.h"
+#include "scenario/definition.h"
+
+namespace linsift::checker {
+
+TestRun run_test(const Definition& definition, const Flags& flags, const Launch& launch);
+
+// The result of a test that was not run, because of bad usage.
+TestRun refuse_test(const Definition& definition, const absl::Status& error);
+
+}  // namespace linsift::checker

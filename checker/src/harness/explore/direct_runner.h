@@ -1,0 +1,61 @@
+// DirectRunner: runs executions in this process, which the engine then takes over for good.
+//
+// This is the hot loop. Once warm, an execution that passes allocates nothing, unless its results
+// own memory or it calls observe().
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "explore/runner.h"
+#include "explore/witness_cache.h"
+#include "explore/workload.h"
+#include "scenario/judge.h"
+#include "workers/worker.h"
+
+namespace linsift::checker {
+
+class DirectRunner final : public Runner {
+ public:
+  // `channel`, if this is a worker, is told that the work goes on.
+  DirectRunner(const Definition& definition, Channel* channel);
+
+  void load(const Scenario& scenario) override;
+  const Run& run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
+                 const Wants& wants) override;
+  Details details() override;
+  Remarks remarks() override;
+
+ private:
+  void judge_end();
+  std::string whereabouts();
+  void judge_history();
+  void fail(FailureKind kind, std::string_view message);
+  bool has_known_witness();
+  bool precedes(std::size_t a, std::size_t b) const;
+  void make_history(bool asleep);
+  void order_by_happens_before();
+  std::vector<Value> run_alone(const Actions& actions);
+  void rest(bool resting);
+
+  const Definition& definition_;
+  Channel* channel_;
+  scheduler::Engine& engine_;
+  ScenarioWorkload workload_;
+  Judge judge_;
+  WitnessCache cache_;
+
+  Scenario scenario_;
+  History history_;
+  Run run_;
+  bool history_made_ = false;
+  bool noted_sites_ = false;
+  std::optional<scheduler::Trace> trace_;
+
+  // With no model, judging runs the engine again, which overwrites its Execution.
+  ScenarioWorkload alone_;
+  scheduler::Execution kept_;
+};
+
+}  // namespace linsift::checker

@@ -1,0 +1,82 @@
+// A fork runs one execution, and sends back its verdict and what its strategy heard.
+#include "explore/fresh_runner.h"
+
+#include <utility>
+
+#include "explore/direct_runner.h"
+#include "explore/transcript.h"
+#include "workers/message.h"
+
+namespace linsift::checker {
+namespace {
+
+// With the engine's start, in the units of Run::work.
+std::uint64_t work_of_a_fork() { return scheduler::engine()->detects_races() ? 300'000 : 100'000; }
+
+}  // namespace
+
+const Run& FreshRunner::run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
+                            const Wants& wants) {
+  const auto work = [&](Channel& parent) {
+    DirectRunner runner(definition_, &parent);
+    runner.load(scenario_);
+    Transcriber transcriber(strategy);
+    Reply reply;
+    reply.run = runner.run(settings, transcriber, wants);
+    reply.execution = *reply.run.execution;
+    reply.transcript = transcriber.transcript();
+    if (reply.run.status == RunStatus::kFailed) reply.details = runner.details();
+    if (wants.remarks) reply.remarks = runner.remarks();
+    parent.send(pack(reply));
+  };
+  const auto worker = Worker::start(work, worker_options_);
+  if (!worker.ok()) return lose(std::string(worker.status().message()));
+  const WorkerEvent event = (*worker)->wait();
+  if (event.kind != WorkerEvent::Kind::kMessage) return lose(loss_text(event));
+  (*worker)->wait();  // So that what it printed is flushed.
+
+  reply_ = unpack<Reply>(event.text);
+  reply_.run.execution = &reply_.execution;
+  reply_.run.work += work_of_a_fork();
+  play_transcript(reply_.transcript, strategy);
+  if (wants.remarks) remarks_.add(reply_.remarks);
+  return reply_.run;
+}
+
+const Run& FreshRunner::lose(std::string why) {
+  reply_ = {};
+  reply_.execution.end = scheduler::End::kUnsupported;
+  reply_.run.status = RunStatus::kUnchecked;
+  reply_.run.message = std::move(why);
+  reply_.run.execution = &reply_.execution;
+  reply_.run.work = work_of_a_fork();
+  return reply_.run;
+}
+
+std::unique_ptr<Runner> make_runner(const Definition& definition, const Options& options,
+                                    bool isolated, Channel& channel) {
+  if (isolated) return std::make_unique<FreshRunner>(definition, options, false);
+  return std::make_unique<DirectRunner>(definition, &channel);
+}
+
+WorkerOptions runner_worker_options(const Options& options, bool isolated) {
+  if (isolated) return {};  // Its own forks are watched.
+  return {.hang_timeout = options.hang_timeout};
+}
+
+std::string loss_text(const WorkerEvent& event) {
+  switch (event.kind) {
+    case WorkerEvent::Kind::kKilled:
+      return "a worker was killed from outside: " + event.text;
+    case WorkerEvent::Kind::kAsleep:
+      return "an execution outlasted --hang-timeout, asleep in a call that the scheduler does not "
+             "simulate; the stress build runs such code";
+    case WorkerEvent::Kind::kSpinning:
+      return "an execution outlasted --hang-timeout without reaching a switch point: it loops for "
+             "ever, or spins in assembly or uninstrumented code, which the stress build runs";
+    default:
+      return "a worker ended before its work was done: " + event.text;
+  }
+}
+
+}  // namespace linsift::checker

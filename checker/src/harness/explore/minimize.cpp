@@ -1,0 +1,249 @@
+// A candidate is tried with the last failure's script, adapted to it, and then searched afresh.
+#include "explore/minimize.h"
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "explore/fresh_runner.h"
+#include "explore/script.h"
+#include "shrink/shrink.h"
+#include "strategies/replay.h"
+#include "strategies/search.h"
+#include "workers/interrupt.h"
+#include "workers/message.h"
+#include "workers/progress.h"
+#include "workers/shared.h"
+
+namespace linsift::checker {
+namespace {
+
+using scheduler::SearchKind;
+using scheduler::Settings;
+
+// The work that may have been done by the end of each stage.
+constexpr std::uint64_t kQuickWork = 8'000'000;
+constexpr std::uint64_t kThoroughWork = 24'000'000;
+constexpr std::uint64_t kCalmingWork = 6'000'000;  // On top of that.
+// A run of --mutate has many failures, and few of them are ever read.
+constexpr std::uint64_t kMutantHaste = 20;
+
+// Executions for each candidate, in a stage.
+struct Effort {
+  int scripted = 0;
+  int depth_first = 0;
+  int sampled = 0;   // By each of two strategies.
+  int stranger = 0;  // For one that is no edit.
+};
+constexpr Effort kQuick = {.scripted = 12, .depth_first = 24, .sampled = 8, .stranger = 0};
+constexpr Effort kThorough = {.scripted = 40, .depth_first = 600, .sampled = 100, .stranger = 150};
+constexpr std::size_t kMostActionsEnumerated = 5;
+constexpr int kCalmingExecutions = 4000;
+
+// What a reader must keep in mind to follow an execution.
+struct Unrest {
+  std::uint32_t preemptions = 0;
+  std::uint32_t reorderings = 0;
+  std::ptrdiff_t oddities = 0;
+
+  auto rank() const { return std::tuple(preemptions, reorderings, oddities); }
+};
+
+Unrest unrest_of(const scheduler::Execution& execution) {
+  const auto is_odd = [](const scheduler::Choice& choice) {
+    return choice.kind != scheduler::ChoiceKind::kThread && choice.value != 0;
+  };
+  return {execution.preemptions, execution.reorderings,
+          std::ranges::count_if(execution.choices, is_odd)};
+}
+
+class Minimizer final : public Trials {
+ public:
+  Minimizer(const Task& task, FailureKind kind, Sample failing, Channel& parent,
+            std::atomic<std::uint64_t>& executions)
+      : task_(task),
+        haste_(task.mutation ? kMutantHaste : 1),
+        kind_(kind),
+        parent_(parent),
+        executions_(executions),
+        runner_(make_runner(task.definition, task.options, task.isolated, parent)),
+        best_(std::move(failing)) {}
+
+  void run() {
+    runner_->load(best_.scenario);
+    write_script();
+    if (!task_.definition.is_program()) {
+      shrink(kQuick, kQuickWork);
+      shrink(kThorough, kThoroughWork);
+    }
+    // Whatever the scenario took, its schedule gets a share.
+    limit_ = std::max(work_, kThoroughWork / haste_) + kCalmingWork / haste_;
+    runner_->load(best_.scenario);
+    calming_ = true;
+    for (edit_script(); search_calmer();) edit_script();
+  }
+
+ private:
+  bool spent() const override { return work_ >= limit_ || interrupted(); }
+
+  void shrink(const Effort& effort, std::uint64_t work) {
+    effort_ = effort;
+    limit_ = work / haste_;
+    shrink_scenario(task_.definition, best_.scenario, Waiting::kMayLast, *this);
+  }
+
+  std::optional<std::size_t> first_failing(std::span<const Candidate> candidates) override {
+    parent_.beat();
+    for (std::size_t i = 0; i < candidates.size() && !spent(); ++i) {
+      if (fails(candidates[i])) return i;
+    }
+    return std::nullopt;
+  }
+
+  bool fails(const Candidate& candidate) {
+    const Scenario& scenario = candidate.scenario;
+    runner_->load(scenario);
+    allowance_ = work_ + limit_ / 16;
+    const Settings settings = best_.schedule.settings;
+    const std::optional<int> bound = task_.options.preemptions;
+    if (candidate.origins.empty()) {
+      // In a longer one, depth-first search would not get past a single preemption.
+      return scenario.size() <= kMostActionsEnumerated
+                 ? search(scenario, settings, SearchKind::kDepthFirst, bound, effort_.stranger)
+                 : search(scenario, settings, SearchKind::kPos, bound, effort_.stranger / 2);
+    }
+    const Script script = adapted(script_, candidate.origins,
+                                  scenario.columns.size() == best_.scenario.columns.size());
+    for (int i = 0; i < effort_.scripted && work_ < allowance_; ++i) {
+      if (follow(scenario, i == 0 ? script : jittered(script, random_))) return true;
+    }
+    // A smaller scenario may need finer switches, or be quicker to cover with coarser ones.
+    Settings other = settings;
+    other.plain_switches = !settings.plain_switches;
+    return search(scenario, settings, SearchKind::kDepthFirst, bound, effort_.depth_first) ||
+           search(scenario, settings, SearchKind::kPos, bound, effort_.sampled) ||
+           search(scenario, other, SearchKind::kPct, bound, effort_.sampled);
+  }
+
+  void edit_script() {
+    Script edited;
+    for (bool again = true; again;) {
+      again = false;
+      for (std::size_t index = 0; !spent() && calmer(script_, index, edited);) {
+        if (follow(best_.scenario, edited)) {
+          again = true;
+        } else {
+          ++index;
+        }
+      }
+    }
+  }
+
+  // Depth-first search tries the calmest executions first, so in a small scenario it finds the
+  // best.
+  bool search_calmer() {
+    const auto below = [&](int bound, const Settings& settings) {
+      allowance_ = work_ + (limit_ - std::min(limit_, work_)) / 3;
+      return search(best_.scenario, settings, SearchKind::kDepthFirst, bound, kCalmingExecutions);
+    };
+    const Settings settings = best_.schedule.settings;
+    Settings finer = settings;
+    finer.plain_switches = true;
+    const auto preemptions = static_cast<int>(unrest_.preemptions);
+    return (preemptions > 0 && below(preemptions - 1, settings)) ||
+           (preemptions > 1 && finer != settings && below(preemptions - 1, finer)) ||
+           (unrest_.oddities > 0 && below(preemptions, settings));
+  }
+
+  bool follow(const Scenario& scenario, const Script& script) {
+    ScriptReader reader(scenario, script);
+    const Settings settings = best_.schedule.settings;
+    return adopt(scenario, settings, execute(settings, reader));
+  }
+
+  bool search(const Scenario& scenario, const Settings& settings, SearchKind kind,
+              std::optional<int> bound, int executions) {
+    const auto search = make_search(kind, random_.next(), bound);
+    for (int i = 0; i < executions && work_ < allowance_ && !spent() && search->start(); ++i) {
+      const Run& run = execute(settings, *search);
+      search->learn(*run.execution);
+      if (adopt(scenario, settings, run)) return true;
+      if (run.execution->choices.empty()) break;  // There is no other execution.
+    }
+    return false;
+  }
+
+  const Run& execute(const Settings& settings, scheduler::Strategy& strategy) {
+    const Run& run = runner_->run(settings, strategy, {});
+    work_ += run.work;
+    ++executions_;
+    return run;
+  }
+
+  bool adopt(const Scenario& scenario, const Settings& settings, const Run& run) {
+    if (!run.fails_as(kind_)) return false;
+    const Unrest unrest = unrest_of(*run.execution);
+    const std::optional<int> bound = task_.options.preemptions;
+    if ((calming_ && unrest.rank() >= unrest_.rank()) ||
+        (bound && std::cmp_greater(unrest.preemptions, *bound))) {
+      return false;
+    }
+    best_ = {scenario, {settings, run.execution->choices}, run.fingerprint};
+    parent_.send(pack(best_));
+    write_script();
+    unrest_ = unrest;
+    return true;
+  }
+
+  void write_script() {
+    scheduler::Replay replay(best_.schedule.choices);
+    ScriptWriter writer(best_.scenario, replay);
+    unrest_ = unrest_of(*execute(best_.schedule.settings, writer).execution);
+    script_ = writer.finish();
+  }
+
+  const Task& task_;
+  std::uint64_t haste_;
+  FailureKind kind_;
+  Channel& parent_;
+  std::atomic<std::uint64_t>& executions_;  // For the progress line.
+  std::unique_ptr<Runner> runner_;
+  Random random_{0};
+
+  Sample best_;
+  Script script_;  // These two of best_.
+  Unrest unrest_;
+
+  Effort effort_;
+  bool calming_ = false;
+  std::uint64_t work_ = 0;
+  std::uint64_t limit_ = 0;      // Of the stage.
+  std::uint64_t allowance_ = 0;  // Of the candidate, so that a slow one cannot take it all.
+};
+
+}  // namespace
+
+std::vector<Sample> minimize(const Task& task, FailureKind kind, const Sample& failing) {
+  WorkerOptions options = runner_worker_options(task.options, task.isolated);
+  options.quiet = true;
+  const Shared<std::atomic<std::uint64_t>> executions;
+  const auto work = [&](Channel& parent) {
+    Minimizer(task, kind, failing, parent, *executions).run();
+  };
+  const auto worker = Worker::start(work, options);
+  std::vector<Sample> smaller;
+  Progress progress(task.definition.name);
+  // A worker that is lost on the way has still made things no worse.
+  while (worker.ok() && !(*worker)->gone()) {
+    const WorkerEvent event = Worker::wait_any({&*worker, 1});
+    if (event.kind == WorkerEvent::Kind::kMessage) smaller.push_back(unpack<Sample>(event.text));
+    if (event.kind == WorkerEvent::Kind::kTick && interrupted()) break;
+    progress.show("shrinking", *executions);
+  }
+  return smaller;
+}
+
+}  // namespace linsift::checker

@@ -1,0 +1,87 @@
+#include "output/github.h"
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "output/markup.h"
+#include "terminal/report.h"
+#include "text/escape.h"
+
+namespace linsift::checker {
+namespace {
+
+std::string environment(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string command_data(const std::string& text) {
+  return absl::StrReplaceAll(text, {{"%", "%25"}, {"\r", "%0D"}, {"\n", "%0A"}});
+}
+
+std::string command_property(std::string_view text) {
+  return absl::StrReplaceAll(command_data(histories::printable(text)),
+                             {{":", "%3A"}, {",", "%2C"}});
+}
+
+// Empty if it is outside.
+std::string within(const std::string& workspace, const std::string& file) {
+  const std::filesystem::path path = std::filesystem::path(file).lexically_normal();
+  if (workspace.empty() || path.is_relative()) return path.string();
+  const std::filesystem::path relative = path.lexically_relative(workspace);
+  return relative.empty() || *relative.begin() == ".." ? "" : relative.string();
+}
+
+}  // namespace
+
+std::string github_annotation(const TestRun& run, const std::string& workspace) {
+  if (run.findings.status == TestStatus::kPassed) return "";
+  const std::optional<Failure>& failure = run.findings.failure;
+  std::string message = message_text(run);
+  scheduler::SourceLine place = run.declared;
+  if (failure) {
+    // GitHub can show only lines of the repository, so a fault in a library goes on the test.
+    const std::optional<scheduler::SourceLine> fault = faulty_line(*failure);
+    if (fault && !within(workspace, fault->file).empty()) place = *fault;
+    if (!failure->shown.scenario.empty()) message += "\nScenario: " + failure->shown.scenario;
+    if (!failure->saved.schedule.empty()) {
+      message += "\nSchedule: " + histories::printable(failure->saved.schedule);
+    }
+  }
+  const std::string file = within(workspace, place.file);
+  return absl::StrFormat(
+      "::error file=%s,line=%d,title=%s::%s\n", command_property(file.empty() ? place.file : file),
+      place.line,
+      command_property("linsift " + run.test + ": " +
+                       (failure ? std::string(name_of(failure->kind)) : status_text(run))),
+      command_data(message));
+}
+
+std::string github_summary(std::string_view suite, const TestRun& run) {
+  constexpr std::size_t kMostBytes = 60'000;  // A step may write 1 MiB in all.
+  std::string html =
+      absl::StrFormat("<p><b>%s</b> <code>%s</code> in <code>%s</code>: %s</p>\n\n",
+                      status_text(run), markup_text(histories::printable(run.test)),
+                      markup_text(histories::printable(suite)), markup_text(message_text(run)));
+  if (!run.findings.failure && run.findings.appendix.empty()) return html;
+  std::string text = run_text(run, false);
+  if (text.size() > kMostBytes)
+    text.replace(text.rfind('\n', kMostBytes) + 1, text.size(), "...\n");
+  // A block that opens with <pre> runs to </pre>, blank lines and all.
+  return html + "<details><summary>Report</summary>\n\n<pre>\n" + markup_text(text) +
+         "</pre>\n\n</details>\n\n";
+}
+
+void tell_github(std::string_view suite, const TestRun& run, std::FILE* stream) {
+  if (environment("GITHUB_ACTIONS") != "true") return;
+  std::fputs(github_annotation(run, environment("GITHUB_WORKSPACE")).c_str(), stream);
+  std::fflush(stream);
+  if (const std::string path = environment("GITHUB_STEP_SUMMARY"); !path.empty()) {
+    std::ofstream(path, std::ios::app) << github_summary(suite, run);
+  }
+}
+
+}  // namespace linsift::checker

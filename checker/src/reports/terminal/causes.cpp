@@ -1,0 +1,112 @@
+// The sections that show where a failure happened: stacks, waits and stale reads.
+#include "absl/strings/str_cat.h"
+#include "terminal/sections.h"
+#include "text/escape.h"
+
+namespace linsift::checker {
+namespace {
+
+using histories::Row;
+using scheduler::AccessKind;
+using scheduler::Event;
+using scheduler::Trace;
+
+std::string told_with_stack(const Wording& words, const std::string& sentence,
+                            const scheduler::Frames& frames) {
+  return "  " + sentence + "\n" + words.stack(frames, "    ");
+}
+
+Section life_of_block(const Wording& words) {
+  const Trace& trace = words.trace();
+  const auto tell = [&](const std::string& verb, const Event* event) -> std::string {
+    if (event == nullptr) return "";
+    const bool touches = event->kind != AccessKind::kAllocate && event->kind != AccessKind::kFree;
+    return told_with_stack(
+        words,
+        absl::StrCat(verb, " by ", words.who(event->thread, event->operation), ", at step ",
+                     event->number, touches ? ": " + Wording::access(*event) : ""),
+        event->frames);
+  };
+  const Event* freed = find_event(trace, trace.freed);
+  const Event& last = trace.events.back();
+  return {"The life of " + histories::printable(freed != nullptr ? freed->place : last.place),
+          tell("allocated", find_event(trace, trace.allocated)) + tell("freed", freed) +
+              tell(last.kind == AccessKind::kFree ? "freed again" : "used", &last)};
+}
+
+Section racing_accesses(const Wording& words) {
+  std::string text;
+  const std::vector<Event>& race = words.trace().race;
+  for (auto event = race.rbegin(); event != race.rend(); ++event) {
+    text += told_with_stack(
+        words,
+        absl::StrCat(text.empty() ? "first, " : "then, ",
+                     event->thread < 0 && !text.empty()
+                         ? "another thread"
+                         : words.who(event->thread, event->operation),
+                     event->number != 0 ? absl::StrCat(", at step ", event->number) : "", ": ",
+                     scheduler::is_atomic(event->kind) ? "atomic " : "", Wording::access(*event)),
+        event->frames);
+  }
+  return {"The accesses that race", text};
+}
+
+Section waiting_threads(const Wording& words) {
+  std::string text;
+  for (const scheduler::Wait& wait : words.trace().waits) {
+    text += told_with_stack(
+        words, words.who(wait.on.thread, wait.on.operation) + " " + Wording::waiting(wait),
+        wait.on.frames);
+  }
+  return {"What each thread waits for", text};
+}
+
+}  // namespace
+
+Section stacks_section(const Wording& words) {
+  const Trace& trace = words.trace();
+  switch (words.failure().kind) {
+    case FailureKind::kNotLinearizable:
+    case FailureKind::kInvariant:
+      return {};
+    case FailureKind::kDataRace:
+      return racing_accesses(words);
+    case FailureKind::kDeadlock:
+    case FailureKind::kLivelock:
+    case FailureKind::kObstruction:
+      return waiting_threads(words);
+    default:
+      if (trace.freed != 0 && !trace.events.empty()) return life_of_block(words);
+      return {"Where", words.stack(trace.failure, "  ")};
+  }
+}
+
+Section weak_memory_section(const Wording& words) {
+  constexpr int kMostShown = 8;
+  const Trace& trace = words.trace();
+  std::vector<Row> rows;
+  const auto add = [&](const std::string& label, const Event& event) {
+    Row& row = rows.emplace_back(words.row(label, event));
+    row.insert(row.begin() + 1, absl::StrCat("step ", event.number, ", thread ", event.thread));
+  };
+  int count = 0;
+  for (const Event& event : trace.events) {
+    if (event.missed == 0 || ++count > kMostShown) continue;
+    const bool reads = event.kind != AccessKind::kStore;
+    add(reads ? "stale read" : "early store", event);
+    if (const Event* saw = find_event(trace, event.saw)) {
+      add("  saw", *saw);
+    } else if (reads) {
+      rows.push_back({"  saw", "the first value", "", "", "", ""});
+    }
+    if (const Event* missed = find_event(trace, event.missed)) {
+      add(reads ? "  missed" : "  lands before", *missed);
+    }
+  }
+  if (rows.empty()) return {};
+  std::string text = histories::aligned(rows, "  ");
+  if (count > kMostShown) absl::StrAppend(&text, "  (", count - kMostShown, " more below)\n");
+  return {"What weak memory reordered", text};
+}
+
+}  // namespace linsift::checker

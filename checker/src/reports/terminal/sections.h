@@ -1,0 +1,45 @@
+// The parts of a report. Each is indented lines, safe to print, and is empty if it has nothing to
+// say of this failure.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "terminal/wording.h"
+
+namespace linsift::checker {
+
+struct Section {
+  std::string heading;
+  std::string text;
+};
+
+// What follows it on a line points at the fault.
+inline constexpr char kMarker[] = "<-- ";
+
+// The operations with their results, a column per thread.
+Section scenario_section(const Wording& words);
+// Without a trace: how the operations overlapped.
+Section timeline_section(const Wording& words);
+
+// Which result is impossible, and what the model could have answered.
+Section order_section(const Wording& words);
+Section hint_section(const Wording& words);
+// The stacks of a crash, a race, a use after free, or of the threads that wait.
+Section stacks_section(const Wording& words);
+// Each stale read and early store, with the stores that it saw and missed.
+Section weak_memory_section(const Wording& words);
+
+// Which thread ran when, and where it was stopped.
+Section switches_section(const Wording& words);
+Section steps_section(const Wording& words);
+// What is special about a step: "stale: missed step 7". Usually empty.
+std::string remark(const Wording& words, const scheduler::Event& event);
+// "the last 2 steps repeat 499 more times". Usually empty.
+std::string repetition(const scheduler::Event& event);
+
+// The command, the line to paste, and the files.
+std::vector<Section> replay_sections(const Wording& words);
+
+}  // namespace linsift::checker

@@ -1,0 +1,190 @@
+// Chooses how a history is decided, and shares its keys among threads.
+#include "decide/checker.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <numeric>
+
+#include "decide/codebook.h"
+#include "decide/monitoring.h"
+#include "decide/solver.h"
+#include "decide/split.h"
+
+namespace linsift::checker {
+namespace {
+
+// Keys that stall are put off, so that a hard one cannot hide an illegal one.
+constexpr std::uint64_t kFirstKeyPatience = 1 << 14;
+constexpr std::uint64_t kPatienceFactor = 16;
+constexpr std::size_t kOperationsPerThread = 2048;
+
+bool says_nothing(const History& history) {
+  return !history.operations.empty() &&
+         std::ranges::all_of(history.operations,
+                             [](const Operation& each) { return each.pending && !each.blocked; });
+}
+
+// What one thread makes of the keys that it takes in one round.
+struct Worker {
+  explicit Worker(const Specification& cell) : solver(cell) {}
+  Solver solver;
+  Budget budget;
+  Decision decision;  // Of its last key.
+  bool stopped = false;
+  std::vector<std::uint32_t> put_off;
+};
+
+}  // namespace
+
+class Checker::Impl {
+ public:
+  Impl(AnyModel model, const Settings& settings)
+      : model_(std::move(model)), settings_(settings), codebook_(specification()) {}
+
+  absl::Status check(const History& history, Decision& decision) {
+    decision.verdict = Verdict::kUnknown;
+    decision.witness.clear();
+    decision.suspects.clear();
+    decision.reason.clear();
+    Budget budget = budget_of(settings_);
+    const bool silent = says_nothing(history);
+    if (!silent && uses_monitors() && history.operations.size() >= kFewestToMonitor &&
+        monitor(specification(), specification().init(), history, settings_.wants_witness,
+                decision)) {
+      return absl::OkStatus();
+    }
+    if (absl::Status status = codebook_.read(history); !status.ok()) return status;
+    if (silent) {
+      decision.reason = "every operation is pending, so there is no result to check";
+      return flaw_of(history);
+    }
+
+    const Part whole = codebook_.part(history);
+    if (specification().per_key() != nullptr && history.edges.empty()) {
+      if (!ties_.find(whole)) return flaw_of(history);
+      if (check_keys(whole, budget, decision)) return absl::OkStatus();
+    }
+    if (!solver_) solver_.emplace(specification());
+    const bool valid =
+        solver_->solve(whole, {.wants_witness = settings_.wants_witness}, budget, decision);
+    // A cycle of edges leaves no order at all.
+    const bool in_doubt = !history.edges.empty() && decision.verdict != Verdict::kLinearizable;
+    return !valid || in_doubt ? flaw_of(history) : absl::OkStatus();
+  }
+
+ private:
+  const Specification& specification() const { return model_.specification(); }
+  bool uses_monitors() const { return settings_.algorithm == Algorithm::kAuto; }
+
+  // Returns false if each key is legal, but ties keep their witnesses from merging.
+  bool check_keys(const Part& whole, Budget& budget, Decision& decision) {
+    split_.divide(whole);
+    const bool merges = settings_.wants_witness || !ties_.edges().empty();
+    keys_.resize(split_.size());
+    std::iota(keys_.begin(), keys_.end(), 0);
+    Solver::Options options = {uses_monitors(), merges, kFirstKeyPatience};
+    for (; !keys_.empty(); options.patience *= kPatienceFactor) {
+      if (keys_.size() == 1) options.patience = UINT64_MAX;
+      const std::span<const std::unique_ptr<Worker>> workers = run_round(whole, options, budget);
+      keys_.clear();
+      for (const std::unique_ptr<Worker>& worker : workers) {
+        keys_.insert(keys_.end(), worker->put_off.begin(), worker->put_off.end());
+        if (worker->stopped && decision.verdict != Verdict::kNotLinearizable) {
+          decision = worker->decision;
+        }
+      }
+      if (decision.verdict == Verdict::kNotLinearizable) return true;
+      if (budget.spent != Budget::Limit::kNone) break;
+    }
+    if (!decision.reason.empty()) return true;
+    if (merges && !split_.merge(whole.history, ties_.edges(), decision.witness)) return false;
+    decision.verdict = Verdict::kLinearizable;
+    return true;
+  }
+
+  std::span<const std::unique_ptr<Worker>> run_round(const Part& whole,
+                                                     const Solver::Options& options,
+                                                     Budget& budget) {
+    const std::size_t count = std::min({static_cast<std::size_t>(std::max(settings_.jobs, 1)),
+                                        keys_.size(), whole.size() / kOperationsPerThread + 1});
+    while (workers_.size() < count) {
+      workers_.push_back(std::make_unique<Worker>(cell_of(specification())));
+    }
+    next_key_.store(0, std::memory_order_relaxed);
+    std::vector<std::future<void>> helpers;
+    for (std::size_t i = count; i-- > 0;) {
+      Worker& worker = *workers_[i];
+      worker.budget = budget;
+      worker.budget.max_memory /= count;
+      if (i == 0) {
+        work(worker, whole, options);
+      } else {
+        helpers.push_back(std::async(std::launch::async, [&] { work(worker, whole, options); }));
+      }
+    }
+    for (std::future<void>& helper : helpers) helper.get();
+    const std::uint64_t before = budget.steps;
+    for (const std::unique_ptr<Worker>& worker : std::span(workers_).first(count)) {
+      budget.steps += worker->budget.steps - before;
+      budget.spent = std::max(budget.spent, worker->budget.spent);
+    }
+    return std::span(workers_).first(count);
+  }
+
+  void work(Worker& worker, const Part& whole, const Solver::Options& options) {
+    worker.put_off.clear();
+    worker.stopped = false;
+    for (std::size_t taken = 1; !worker.stopped; ++taken) {
+      const std::size_t turn = next_key_.fetch_add(1, std::memory_order_relaxed);
+      if (turn >= keys_.size()) return;
+      const std::uint32_t key = keys_[turn];
+      worker.solver.solve(split_.part(whole, key), options, worker.budget, worker.decision);
+      if (worker.decision.verdict == Verdict::kLinearizable) {
+        split_.set_witness(key, worker.decision.witness);
+        // Short keys end before the search looks at the budget.
+        if (taken % 256 != 0 || worker.budget.allows(0)) continue;
+        worker.decision = {.reason = shortfall(worker.budget, turn, split_.size(), "keys")};
+      } else if (worker.decision.verdict == Verdict::kUnknown &&
+                 worker.budget.spent == Budget::Limit::kNone) {
+        worker.put_off.push_back(key);
+        continue;
+      }
+      worker.stopped = true;
+    }
+    if (worker.decision.verdict == Verdict::kNotLinearizable) {
+      next_key_.store(keys_.size(), std::memory_order_relaxed);
+    }
+  }
+
+  AnyModel model_;
+  Settings settings_;
+  Codebook codebook_;
+  std::optional<Solver> solver_;
+
+  Links ties_;
+  Split split_;
+  std::vector<std::uint32_t> keys_;  // Those of this round.
+  std::atomic<std::size_t> next_key_ = 0;
+  std::vector<std::unique_ptr<Worker>> workers_;
+};
+
+Checker::Checker(AnyModel model, Settings settings)
+    : impl_(std::make_unique<Impl>(std::move(model), settings)) {}
+Checker::Checker(Checker&&) noexcept = default;
+Checker& Checker::operator=(Checker&&) noexcept = default;
+Checker::~Checker() = default;
+
+absl::Status Checker::check(const History& history, Decision& decision) {
+  return impl_->check(history, decision);
+}
+
+absl::StatusOr<Decision> decide(const AnyModel& model, const History& history,
+                                const Settings& settings) {
+  Decision decision;
+  absl::Status status = Checker(model, settings).check(history, decision);
+  if (!status.ok()) return status;
+  return decision;
+}
+
+}  // namespace linsift::checker

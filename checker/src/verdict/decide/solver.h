@@ -1,0 +1,53 @@
+// Solver: decides one part, by a monitor or by the search. When the search stalls, it tries small
+// excerpts around the obstacle: one that is illegal settles the matter.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "decide/checker.h"
+#include "search/budget.h"
+#include "search/search.h"
+
+namespace linsift::checker {
+
+class Solver {
+ public:
+  struct Options {
+    bool monitors = false;
+    bool wants_witness = false;
+    // Gives up, with the budget not spent, after about this many steps without progress.
+    std::uint64_t patience = UINT64_MAX;
+  };
+
+  // The specification must outlive it, and be that of every part.
+  explicit Solver(const Specification& specification)
+      : machine_(specification.machine()), search_(*machine_) {}
+
+  // Fills `decision`, with indices into the part's history. Returns false, with no verdict, if a
+  // thread overlaps itself. Throws std::logic_error if a witness fails its second check.
+  bool solve(const Part& part, const Options& options, Budget& budget, Decision& decision);
+
+  // After the search has found a witness: the first state, and the one after each of its
+  // operations.
+  std::span<const State> states() const { return auditor_.states(); }
+  Machine& machine() { return *machine_; }
+
+ private:
+  Search::Progress search(const Part& part, std::uint64_t patience, Budget& budget,
+                          Decision& decision);
+
+  std::unique_ptr<Machine> machine_;
+  Search search_;
+  Links links_;
+  Auditor auditor_;
+};
+
+// "out of time: the search got past 3 of 10 keys".
+std::string shortfall(const Budget& budget, std::size_t done, std::size_t all, const char* things);
+
+// The budgets of `settings`, from now.
+Budget budget_of(const Settings& settings);
+
+}  // namespace linsift::checker

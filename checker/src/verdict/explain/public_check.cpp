@@ -1,0 +1,37 @@
+// linsift::check: a verdict and its explanation, for users.
+#include <ostream>
+#include <stdexcept>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "decide/checker.h"
+#include "explain/explain.h"
+#include "linsift/check.h"
+
+namespace linsift {
+
+std::string to_string(Verdict verdict) {
+  if (verdict == Verdict::kUnknown) return "unknown";
+  return verdict == Verdict::kLinearizable ? "linearizable" : "not-linearizable";
+}
+
+std::ostream& operator<<(std::ostream& out, Verdict verdict) { return out << to_string(verdict); }
+
+std::ostream& operator<<(std::ostream& out, const CheckResult& result) {
+  return out << result.verdict << (result.explanation.empty() ? "" : ": ") << result.explanation;
+}
+
+CheckResult check(const AnyModel& model, const History& history, const CheckOptions& options) {
+  const checker::Settings settings = {.time = options.time, .max_memory = options.max_memory};
+  absl::StatusOr<checker::Decision> decision = checker::decide(model, history, settings);
+  if (!decision.ok()) {
+    const std::string message(decision.status().message());
+    throw std::invalid_argument(absl::ascii_isdigit(message[0]) ? "line " + message : message);
+  }
+  if (decision->verdict == Verdict::kNotLinearizable) {
+    decision->reason = checker::explain(model, history, *decision, settings).sentence;
+  }
+  return {decision->verdict, std::move(decision->witness), std::move(decision->reason)};
+}
+
+}  // namespace linsift

@@ -1,0 +1,166 @@
+#include "runtime/contexts.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+
+#include <array>
+#include <atomic>
+#include <boost/fiber/algo/algorithm.hpp>
+#include <boost/fiber/context.hpp>
+#include <boost/fiber/fiber.hpp>
+#include <boost/fiber/operations.hpp>
+#include <boost/fiber/scheduler.hpp>
+#include <csignal>
+#include <utility>
+
+#include "platform/linking.h"
+
+namespace linsift::scheduler::contexts {
+namespace {
+
+// A slot holds, in rising order: a gap that catches overflows, the fiber's stack, another gap, and
+// the parked thread's stack with its thread-local storage on top.
+constexpr std::uintptr_t kPart = machine::kSlotSize / 4;
+constexpr std::uintptr_t kStackOffset = kPart;
+constexpr std::uintptr_t kParkedOffset = 3 * kPart;
+
+struct Context {
+  boost::fibers::context* fiber = nullptr;
+  std::uintptr_t thread_pointer = 0;
+  bool discarded = false;
+  bool escaping = false;
+  std::atomic<int> kernel_id = 0;
+  std::array<void*, 5> bottom{};  // For __builtin_longjmp, which sanitizers do not intercept.
+};
+
+constinit std::array<Context, kMaxThreads + 1> all;
+constinit Context* running = &all[kHost];
+constinit boost::fibers::scheduler* boost_scheduler = nullptr;
+constinit boost::fibers::context* last_made = nullptr;
+void (*live)() = nullptr;
+constinit bool writes_thread_pointer = false;
+
+void adopt(std::uintptr_t pointer) { machine::set_thread_pointer(pointer, writes_thread_pointer); }
+
+// The strategy has chosen by the time Boost.Fiber asks, so there is no ready queue.
+class Chosen final : public boost::fibers::algo::algorithm {
+ public:
+  void awakened(boost::fibers::context* fiber) noexcept override { last_made = fiber; }
+  boost::fibers::context* pick_next() noexcept override { return running->fiber; }
+  bool has_ready_fibers() const noexcept override { return true; }
+  void suspend_until(const std::chrono::steady_clock::time_point&) noexcept override {}
+  void notify() noexcept override {}
+};
+
+struct FixedStack {
+  // The tops are staggered, or all threads' hot frames would fall in the same cache sets.
+  boost::context::stack_context allocate() const {
+    boost::context::stack_context stack;
+    stack.size = kPart - static_cast<std::size_t>(thread) * 1280;
+    stack.sp = pointer_to(slot_of(thread) + kStackOffset + stack.size);
+    return stack;
+  }
+  void deallocate(boost::context::stack_context&) const {}
+
+  int thread;
+};
+
+[[noreturn, gnu::noinline]] void return_to_bottom() {
+  __builtin_longjmp(running->bottom.data(), 1);
+}
+
+[[noreturn, gnu::noinline]] void run_fiber() {
+  adopt(running->thread_pointer);
+  __builtin_setjmp(running->bottom.data());
+  running->discarded = false;
+  if (std::exchange(running->escaping, false)) switch_to(kHost);
+  while (true) live();
+}
+
+// Once it has told where its thread-local storage is, it must never touch that again.
+void* park(void* argument) {
+  Context& context = *static_cast<Context*>(argument);
+  const std::uint64_t every_signal = ~std::uint64_t{0};
+  machine::system_call(SYS_rt_sigprocmask, SIG_BLOCK, static_cast<long>(address_of(&every_signal)),
+                       0, sizeof every_signal);
+  context.thread_pointer = machine::thread_pointer();
+  context.kernel_id = static_cast<int>(machine::system_call(SYS_gettid));
+  machine::system_call(SYS_futex, static_cast<long>(address_of(&context.kernel_id)),
+                       FUTEX_WAKE_PRIVATE, 1);
+  while (true) machine::system_call(SYS_pause);
+}
+
+bool park_thread(int thread) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, pointer_to(slot_of(thread) + kParkedOffset), kPart);
+  pthread_t parked{};
+  const int error = pthread_create(&parked, &attributes, park, &all[thread]);
+  pthread_attr_destroy(&attributes);
+  while (error == 0 && all[thread].kernel_id == 0) {
+    machine::system_call(SYS_futex, static_cast<long>(address_of(&all[thread].kernel_id)),
+                         FUTEX_WAIT_PRIVATE, 0);
+  }
+  return error == 0;
+}
+
+}  // namespace
+
+void start(void (*life)()) {
+  live = life;
+  writes_thread_pointer = (getauxval(AT_HWCAP2) & machine::kCanWriteThreadPointer) != 0;
+  boost::fibers::use_scheduling_algorithm<Chosen>();
+  all[kHost].fiber = boost::fibers::context::active();
+  all[kHost].thread_pointer = machine::thread_pointer();
+  boost_scheduler = all[kHost].fiber->get_scheduler();
+}
+
+bool prepare(int thread) {
+  if (all[thread].fiber != nullptr) [[likely]] {
+    return true;
+  }
+  const As host(kHost);
+  if (!map_fixed(slot_of(thread) + kStackOffset, kPart) ||
+      !map_fixed(slot_of(thread) + kParkedOffset, kPart) || !park_thread(thread)) {
+    return false;
+  }
+  boost::fibers::fiber(std::allocator_arg, FixedStack{thread}, run_fiber).detach();
+  all[thread].fiber = last_made;
+  return true;
+}
+
+void switch_to(int thread) {
+  Context& self = *running;
+  running = &all[thread];
+  adopt(all[kHost].thread_pointer);  // Boost.Fiber keeps its own state in thread-local storage.
+  boost_scheduler->suspend();
+  adopt(self.thread_pointer);
+  if (self.discarded) [[unlikely]] {
+    return_to_bottom();
+  }
+}
+
+void discard(int thread) { all[thread].discarded = true; }
+
+void escape() {
+  running->escaping = true;
+  return_to_bottom();
+}
+
+std::uintptr_t thread_pointer(int thread) { return all[thread].thread_pointer; }
+int kernel_id(int thread) { return all[thread].kernel_id; }
+
+RawRegion stack_of(int thread) {
+  const std::uintptr_t begin = slot_of(thread) + kStackOffset;
+  return {begin, begin + kPart, thread, true};
+}
+
+RawRegion locals_of(int thread) {
+  return {slot_of(thread) + kParkedOffset, thread_pointer(thread), thread, false};
+}
+
+As::As(int thread) : own_(machine::thread_pointer()) { adopt(all[thread].thread_pointer); }
+As::~As() { adopt(own_); }
+
+}  // namespace linsift::scheduler::contexts

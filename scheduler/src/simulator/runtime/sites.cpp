@@ -1,0 +1,71 @@
+#include "runtime/sites.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "platform/linking.h"
+#include "races/sanitizer.h"
+#include "symbols/audit.h"
+#include "symbols/describe.h"
+
+namespace linsift::scheduler {
+
+void EnteredFunctions::add(std::uintptr_t inside) {
+  recent_[slot(inside)] = inside;
+  all_.insert(inside);
+}
+
+std::vector<std::uintptr_t> EnteredFunctions::sorted() const {
+  std::vector<std::uintptr_t> functions(all_.begin(), all_.end());
+  std::ranges::sort(functions);
+  return functions;
+}
+
+MemoryOrder Sites::visit(const Thread& thread, AccessKind kind, MemoryOrder order,
+                         const std::optional<Mutation>& mutation) {
+  const auto [entry, is_new] =
+      reached_.try_emplace({thread.calls.hash() + thread.site, kind, order});
+  SourceLine& source = entry->second;
+  if (is_new) {
+    // Threads share the debug information unordered, through calls that ThreadSanitizer intercepts.
+    if (sanitizer_linked()) sanitizer::ignore_accesses(true);
+    source = atomic_line(thread.calls.stack(thread.site));
+    if (sanitizer_linked()) sanitizer::ignore_accesses(false);
+  }
+  const bool mutated = mutation && mutation->line == source.line && mutation->kind == kind &&
+                       mutation->from == order && mutation->file == source.file;
+  return mutated ? mutation->to : order;
+}
+
+bool Sites::at_pointer_unlock(const Thread& thread) {
+  sanitizer::ignore_accesses(true);
+  const auto [entry, is_new] = pointer_unlocks_.try_emplace(thread.calls.hash() + thread.site);
+  if (is_new) entry->second = unlocks_shared_pointer(thread.calls.stack(thread.site));
+  sanitizer::ignore_accesses(false);
+  return entry->second;
+}
+
+std::vector<AtomicSite> Sites::list() const {
+  std::vector<AtomicSite> sites;
+  for (const auto& [key, source] : reached_) {
+    if (source.file.empty()) continue;
+    sites.push_back({source.file, source.line, std::get<1>(key), std::get<2>(key), true});
+  }
+  for (AtomicSite& site : static_atomic_sites()) {
+    const bool was_reached = std::ranges::any_of(sites, [&](const AtomicSite& other) {
+      return other.reached && other.line == site.line && other.kind == site.kind &&
+             other.file == site.file && (!site.order || site.order == other.order);
+    });
+    if (!was_reached) sites.push_back(std::move(site));
+  }
+  const auto key = [](const AtomicSite& site) {
+    return std::tie(site.file, site.line, site.kind, site.order);
+  };
+  std::ranges::sort(sites, {}, key);
+  sites.erase(std::unique(sites.begin(), sites.end(),
+                          [&](const auto& a, const auto& b) { return key(a) == key(b); }),
+              sites.end());
+  return sites;
+}
+
+}  // namespace linsift::scheduler
