@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "execution/limits.h"
 #include "execution/schedule.h"
 #include "execution/strategy.h"
 #include "execution/trace.h"
@@ -64,8 +65,9 @@ struct Execution {
   std::uint32_t steps = 0;
   std::uint32_t preemptions = 0;
   std::uint32_t threads = 0;  // How many ran, thread 0 included.
-  std::uint32_t accesses =
-      0;                   // Atomic, blocking and shared plain ones. With none, nothing was seen.
+  // Atomic, blocking and shared plain ones. With none, nothing was seen.
+  std::uint32_t accesses = 0;
+  LimitSet limits;         // What it left out. Engine::limits has the subjects.
   std::uint64_t bulk = 0;  // Plain accesses, and 64-byte lines cleared or copied.
   // Stale reads and early stores. With any, the stamps are not real time: use happened_before.
   std::uint32_t reorderings = 0;
@@ -108,7 +110,8 @@ class Engine {
   // Of the last run, which must have been traced; of one that was cut off it gives `failure`
   // anyway. `root` is what to call the block at `object`.
   virtual Trace describe(const TraceRoot& root) = 0;
-  // Of all runs in this process. Both read debug information, so they take milliseconds.
+  // Of all runs in this process. These read debug information, so they take milliseconds.
+  virtual std::vector<LimitHit> limits() = 0;
   virtual Audit audit() = 0;
   virtual std::vector<AtomicSite> atomic_sites() = 0;
 

@@ -94,6 +94,12 @@ class FiberEngine final : public Engine, private Chooser {
     return rt.memory.happened_before(returned, called);
   }
   Trace describe(const TraceRoot& root) override { return scheduler::describe(rt.trace, root); }
+  std::vector<LimitHit> limits() override {
+    std::vector<LimitHit> hits;
+    const Audit found = audit();
+    for (const std::string& text : found.assembly) hits.push_back({"hidden-instruction", text});
+    return hits;
+  }
   Audit audit() override { return audit_functions(rt.entered.sorted()); }
   std::vector<AtomicSite> atomic_sites() override { return rt.sites.list(); }
 
