@@ -1,4 +1,4 @@
-// Writes JSON Lines straight from Values: a tree per operation would cost several times as much.
+// Writes JSON Lines. Operations go straight into one buffer: a Json for each would allocate.
 #include "formats/writer.h"
 
 #include <ostream>
@@ -7,17 +7,18 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "text/escape.h"
+#include "text/json.h"
 #include "text/value_text.h"
 
 namespace linsift::histories {
 namespace {
 
-std::string header_line(const History& history, const Header& header) {
-  std::string line = R"({"linsift_history":1)";
-  if (!header.model.empty()) absl::StrAppend(&line, R"(,"model":)", json_string(header.model));
-  if (header.init) absl::StrAppend(&line, R"(,"init":)", to_string(*header.init));
-  if (!history.edges.empty()) line += R"(,"requires":["after"])";
-  return line + "}\n";
+Json header_of(const History& history, const Header& header) {
+  Json json = Json::object({{"linsift_history", 1}});
+  if (!header.model.empty()) json.set("model", header.model);
+  if (header.init) json.set("init", Json::raw(to_string(*header.init)));
+  if (!history.edges.empty()) json.set("requires", Json::array({"after"}));
+  return json;
 }
 
 void append_fields(std::string& line, const std::string& name, const Operation& operation) {
@@ -44,7 +45,7 @@ void write_json_lines(std::ostream& out, const History& history, const Header& h
                                                                       : history.operations.size());
   for (const History::Edge& edge : history.edges) after.at(edge.after).push_back(edge.before);
 
-  out << header_line(history, header);
+  out << header_of(history, header).text() << '\n';
   std::string line;
   for (std::size_t i = 0; i < history.operations.size(); ++i) {
     line.assign(1, '{');

@@ -2,11 +2,13 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <cstdio>
 
 #include "formats/parse_value.h"
 #include "formats/reader.h"
 #include "text/escape.h"
+#include "text/json.h"
 #include "text/quantity.h"
 #include "text/timeline.h"
 
@@ -25,6 +27,17 @@ TEST(Escape, KeepsTextAndDisarmsTheRest) {
   EXPECT_EQ(json_string("\"\\\x01\xff"), R"("\"\\\u0001\\xff")");
   EXPECT_EQ(abbreviated("\u00e9\u00e9\u00e9", 2), "\u00e9\u00e9...");
   EXPECT_EQ(display_width("a\u00e9\u4e2d"), 4U);
+}
+
+TEST(Json, WritesEachKindOfValue) {
+  Json json =
+      Json::object({{"a\"", "b\n"}, {"none", std::optional<int>()}, {"empty", Json::array()}});
+  json.set("list", Json::array({true, UINT64_MAX, -1, 0.5, std::nan("")}).push(Json::object()));
+  json.set("sizes", Json::array_of(std::vector<std::string>{"x", "yz"},
+                                   [](const std::string& each) { return each.size(); }));
+  EXPECT_EQ(json.text(),
+            R"({"a\"":"b\n","none":null,"empty":[],)"
+            R"("list":[true,18446744073709551615,-1,0.500000000,null,{}],"sizes":[1,2]})");
 }
 
 TEST(Escape, QuotesAWordThatTheShellGivesBack) {

@@ -7,18 +7,18 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "formats/writer.h"
 #include "text/escape.h"
+#include "text/json.h"
 #include "text/timeline.h"
 #include "text/value_text.h"
 
 namespace linsift::checker {
 namespace {
 
-using histories::json_string;
+using histories::Json;
 using histories::printable;
 
 std::string operations_text(std::size_t count) {
@@ -69,23 +69,18 @@ std::string explanation_text(const Finding& finding) {
 }
 
 // The excerpt is an array of operations, which `linsift check` reads as it stands.
-std::string explanation_json(const Finding& finding) {
+void add_explanation(Json& json, const Finding& finding) {
   constexpr std::size_t kMaxExcerpt = 1000;
   const Explanation& explanation = *finding.explanation;
-  std::string json = absl::StrCat(R"(,"explanation":)", json_string(explanation.sentence));
-  if (explanation.culprit) {
-    absl::StrAppend(&json, R"(,"line":)", finding.history.operations[*explanation.culprit].line);
-  }
+  json.set("explanation", explanation.sentence);
+  if (explanation.culprit) json.set("line", finding.history.operations[*explanation.culprit].line);
   const std::vector<Operation>& excerpt = explanation.excerpt.operations;
-  if (excerpt.empty() || excerpt.size() > kMaxExcerpt) return json;
+  if (excerpt.empty() || excerpt.size() > kMaxExcerpt) return;
   std::ostringstream file;
   histories::write_json_lines(file, explanation.excerpt, {});
   const std::vector<std::string> lines = absl::StrSplit(file.str(), '\n', absl::SkipEmpty());
-  const auto line_of = [](std::string* out, const Operation& operation) {
-    absl::StrAppend(out, operation.line);
-  };
-  return absl::StrCat(json, R"(,"excerpt_lines":[)", absl::StrJoin(excerpt, ",", line_of),
-                      R"(],"excerpt":[)", absl::StrJoin(lines.begin() + 1, lines.end(), ","), "]");
+  json.set("excerpt_lines", Json::array_of(excerpt, &Operation::line));
+  json.set("excerpt", Json::array_of(std::span(lines).subspan(1), Json::raw));
 }
 
 }  // namespace
@@ -109,18 +104,18 @@ std::string as_text(const Finding& finding) {
 }
 
 std::string as_json(const Finding& finding) {
-  std::string json =
-      absl::StrFormat(R"({"file":%s,"verdict":"%s","operations":%d,"check_seconds":%.9f)",
-                      json_string(finding.path), to_string(finding.decision.verdict),
-                      finding.history.operations.size(), finding.check_seconds);
+  Json json = Json::object({{"file", finding.path},
+                            {"verdict", to_string(finding.decision.verdict)},
+                            {"operations", finding.history.operations.size()},
+                            {"check_seconds", finding.check_seconds}});
   if (!finding.error.empty()) {
-    absl::StrAppend(&json, R"(,"error":)", json_string(finding.error));
+    json.set("error", finding.error);
   } else if (finding.decision.verdict == Verdict::kUnknown) {
-    absl::StrAppend(&json, R"(,"reason":)", json_string(finding.decision.reason));
+    json.set("reason", finding.decision.reason);
   } else if (finding.decision.verdict == Verdict::kNotLinearizable && finding.explanation) {
-    json += explanation_json(finding);
+    add_explanation(json, finding);
   }
-  return json + "}\n";
+  return json.text() + "\n";
 }
 
 Page as_page(const Finding& finding) {

@@ -10,15 +10,17 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "text/escape.h"
+#include "text/json.h"
 #include "text/value_text.h"
 #include "values/events.h"
 
 namespace linsift::checker {
 namespace {
+
+using histories::Json;
 
 constexpr char kTemplate[] =
 #include "page/page.html.inc"
@@ -28,9 +30,7 @@ constexpr std::size_t kMaxOperations = 200'000;
 constexpr std::size_t kMaxExcerpt = 200;
 constexpr int kSourceContext = 12;  // Lines on each side of a step's.
 
-std::string text(std::string_view bytes) {
-  return histories::json_string(histories::printable(bytes));
-}
+Json text(std::string_view bytes) { return histories::printable(bytes); }
 
 std::string html_text(std::string_view bytes) {
   return absl::StrReplaceAll(histories::printable(bytes),
@@ -38,19 +38,13 @@ std::string html_text(std::string_view bytes) {
 }
 
 // Each line by itself, so that line breaks and tabs are not escaped.
-std::vector<std::string> lines_of(const std::string& bytes) {
-  std::vector<std::string> lines;
+std::vector<Json> lines_of(const std::string& bytes) {
+  std::vector<Json> lines;
   for (const absl::string_view line : absl::StrSplit(bytes, '\n')) {
     lines.push_back(
         text(absl::StrReplaceAll(absl::StripTrailingAsciiWhitespace(line), {{"\t", "    "}})));
   }
   return lines;
-}
-
-template <class Items, class Format>
-std::string array(const Items& items, Format format) {
-  const auto append = [&format](std::string* out, const auto& item) { *out += format(item); };
-  return absl::StrCat("[", absl::StrJoin(items, ",", append), "]");
 }
 
 // The operations that the page holds, and where each lies on its axis. The axis counts events
@@ -86,13 +80,13 @@ class Layout {
   }
 
   // Times are strings: a script's numbers are not exact past 2^53.
-  std::string json(const History& history) const {
-    return array(bars_, [&history](const Bar& bar) {
+  Json json(const History& history) const {
+    return Json::array_of(bars_, [&history](const Bar& bar) {
       const Operation& operation = history.operations[bar.operation];
-      return absl::StrCat("[", operation.thread, ",", bar.start, ",", bar.end, ",",
-                          text(histories::operation_text(history, operation)), ",", operation.line,
-                          ",\"", operation.call, "\",\"", operation.ret, "\",",
-                          operation.may_fail ? 1 : 0, ",", operation.unchecked ? 1 : 0, "]");
+      return Json::array({operation.thread, bar.start, bar.end,
+                          text(histories::operation_text(history, operation)), operation.line,
+                          absl::StrCat(operation.call), absl::StrCat(operation.ret),
+                          operation.may_fail ? 1 : 0, operation.unchecked ? 1 : 0});
     });
   }
 
@@ -108,10 +102,10 @@ class Layout {
 };
 
 // [[file, [[number, text], ...]], ...], with only the lines near a step.
-std::string sources_json(const Page& page) {
-  return array(page.sources, [&page](const auto& source) {
-    const std::vector<std::string> lines = lines_of(source.second);
-    std::map<int, std::string> near;
+Json sources_json(const Page& page) {
+  return Json::array_of(page.sources, [&page](const auto& source) {
+    const std::vector<Json> lines = lines_of(source.second);
+    std::map<int, Json> near;
     for (const Page::Step& step : page.steps) {
       if (step.file != source.first) continue;
       const int last = std::min(step.line + kSourceContext, static_cast<int>(lines.size()));
@@ -119,10 +113,8 @@ std::string sources_json(const Page& page) {
         near.try_emplace(line, lines[line - 1]);
       }
     }
-    const auto pair = [](const auto& line) {
-      return absl::StrCat("[", line.first, ",", line.second, "]");
-    };
-    return absl::StrCat("[", text(source.first), ",", array(near, pair), "]");
+    const auto pair = [](const auto& line) { return Json::array({line.first, line.second}); };
+    return Json::array({text(source.first), Json::array_of(near, pair)});
   });
 }
 
@@ -131,46 +123,40 @@ std::string data_json(const Page& page, const History& history) {
   const Explanation& explanation = page.explanation ? *page.explanation : none;
   const bool with_excerpt = explanation.excerpt_sources.size() <= kMaxExcerpt;
   const Layout layout(history, explanation, with_excerpt);
-  const auto number = [&](std::optional<std::uint32_t> operation) {
-    return absl::StrCat(layout.number(operation));
-  };
+  const auto number = [&](std::optional<std::uint32_t> item) { return layout.number(item); };
   const auto move = [&](const Explanation::Move& item) {
-    return absl::StrCat("[", number(item.operation), ",", text(item.state), "]");
+    return Json::array({number(item.operation), text(item.state)});
   };
   const auto edge = [&](const History::Edge& item) {
-    return absl::StrCat("[", number(item.before), ",", number(item.after), "]");
+    return Json::array({number(item.before), number(item.after)});
   };
   const auto step = [&](const Page::Step& item) {
-    return absl::StrCat("[", item.thread, ",", text(item.text), ",", text(item.file), ",",
-                        item.line, ",", number(item.operation), ",", item.number, "]");
+    return Json::array({item.thread, text(item.text), text(item.file), item.line,
+                        number(item.operation), item.number});
   };
   const auto note = [](const Page::Note& item) {
-    return absl::StrCat("[", text(item.heading), ",[", absl::StrJoin(lines_of(item.text), ","),
-                        "]]");
+    return Json::array({text(item.heading), Json::array_of(lines_of(item.text))});
   };
   const auto value = [](const Value& item) {
     return text(histories::abbreviated(to_string(item)));
   };
-  const std::vector<std::pair<const char*, std::string>> fields = {
-      {"total", absl::StrCat(history.operations.size())},
-      {"operations", layout.json(history)},
-      {"edges", array(history.edges, edge)},
-      {"culprit", number(explanation.culprit)},
-      {"deadlock", explanation.deadlock ? "true" : "false"},
-      {"possible", array(explanation.possible, value)},
-      {"excerpt", with_excerpt ? array(explanation.excerpt_sources, number) : "[]"},
-      {"prefix", array(explanation.prefix, move)},
-      {"movesLeftOut", absl::StrCat(explanation.moves_left_out)},
-      {"firstState", text(explanation.state_before_prefix)},
-      {"steps", array(page.steps, step)},
-      {"sources", sources_json(page)},
-      {"notes", array(page.notes, note)}};
-  const auto field = [](std::string* out, const auto& item) {
-    absl::StrAppend(out, "\"", item.first, "\":", item.second);
-  };
+  const Json data =
+      Json::object({{"total", history.operations.size()},
+                    {"operations", layout.json(history)},
+                    {"edges", Json::array_of(history.edges, edge)},
+                    {"culprit", number(explanation.culprit)},
+                    {"deadlock", explanation.deadlock},
+                    {"possible", Json::array_of(explanation.possible, value)},
+                    {"excerpt", with_excerpt ? Json::array_of(explanation.excerpt_sources, number)
+                                             : Json::array()},
+                    {"prefix", Json::array_of(explanation.prefix, move)},
+                    {"movesLeftOut", explanation.moves_left_out},
+                    {"firstState", text(explanation.state_before_prefix)},
+                    {"steps", Json::array_of(page.steps, step)},
+                    {"sources", sources_json(page)},
+                    {"notes", Json::array_of(page.notes, note)}});
   // With no '<', nothing in it can end the script element or open a comment there.
-  return absl::StrReplaceAll(absl::StrCat("{", absl::StrJoin(fields, ",\n", field), "}"),
-                             {{"<", "\\u003c"}});
+  return absl::StrReplaceAll(data.text(), {{"<", "\\u003c"}});
 }
 
 }  // namespace

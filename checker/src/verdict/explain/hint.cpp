@@ -10,6 +10,7 @@
 #include "models/built_in.h"
 #include "models/catalog.h"
 #include "text/escape.h"
+#include "text/json.h"
 #include "values/precedence.h"
 
 namespace linsift::checker {
@@ -119,7 +120,7 @@ Hint hint_for(const Contract& contract, const AnyModel& model, std::vector<std::
   }
   for (const std::string& name : hint.may_fail) {
     hint.declarations.push_back(
-        absl::StrCat("test.op(", histories::json_string(name), ", ...).may_fail();"));
+        absl::StrCat("test.op(", histories::Json(name).text(), ", ...).may_fail();"));
   }
   if (!hint.may_fail.empty()) {
     absl::StrAppend(&hint.sentence, hint.sentence.empty() ? "a contract" : "", " in which ",
