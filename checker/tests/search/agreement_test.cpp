@@ -16,19 +16,19 @@ namespace {
 
 using reference::listing;
 
-// The checker leaves foresight out for short histories, so this asks the search itself.
-bool is_legal_with_foresight(const AnyModel& model, const History& history) {
+// The checker leaves preparation out for short histories, so this asks the search itself.
+bool is_legal_with_preparation(const AnyModel& model, const History& history) {
   Codebook codebook(model.specification());
   EXPECT_TRUE(codebook.read(history).ok());
   const Part part = codebook.part(history);
   const std::unique_ptr<Machine> machine = model.specification().machine();
-  Links links;
+  ExtraOrder links;
   EXPECT_TRUE(links.find(part));
   Search search(*machine);
   search.begin(part, links.edges(), true);
   Budget budget;
   if (search.run(budget, UINT64_MAX) != Search::Progress::kLegal) return false;
-  EXPECT_TRUE(Auditor().confirms(part, links.edges(), *machine, search.moves()))
+  EXPECT_TRUE(WitnessChecker().confirms(part, links.edges(), *machine, search.moves()))
       << listing(history);
   return true;
 }
@@ -53,7 +53,7 @@ void compare(int most, std::uint64_t count,
       ASSERT_EQ(decision.verdict, expected) << listing(history);
       ASSERT_TRUE(!legal || reference::is_witness(model, history, decision.witness))
           << listing(history);
-      ASSERT_EQ(is_legal_with_foresight(model.real(), history), legal) << listing(history);
+      ASSERT_EQ(is_legal_with_preparation(model.real(), history), legal) << listing(history);
     }
     EXPECT_GT(illegal, count / 6);
     EXPECT_LT(illegal, count - count / 6);
@@ -68,7 +68,8 @@ TEST(Agreement, WithAPlainSearchOnMediumHistories) {
   compare(14, scaled(300), reference::plain_search);
 }
 
-// Long enough for foresight on each key, for monitors, and for many pending operations of a class.
+// Long enough for preparation on each key, for monitors, and for many pending operations of a
+// class.
 TEST(Agreement, WithAPlainSearchOnRegistersAndKeys) {
   for (const char* name : {"register", "mutex", "counter", "kv", "map", "queue(2)"}) {
     const reference::Model model(name);

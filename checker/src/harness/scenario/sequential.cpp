@@ -29,7 +29,7 @@ class SequentialMachine final : public Machine {
 
   // Most histories are legal in the order of their calls, which one run can show. Step by step,
   // that would take a run for each operation.
-  State foresee(const Value& /*init*/, std::span<Call> calls,
+  State prepare(const Value& /*init*/, std::span<Call> calls,
                 std::span<Interval> intervals) override {
     order_.clear();
     for (std::size_t i = 0; i < calls.size(); ++i) order_.emplace_back(intervals[i].call, i);

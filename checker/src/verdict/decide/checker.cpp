@@ -15,8 +15,8 @@ namespace linsift::checker {
 namespace {
 
 // Keys that stall are put off, so that a hard one cannot hide an illegal one.
-constexpr std::uint64_t kFirstKeyPatience = 1 << 14;
-constexpr std::uint64_t kPatienceFactor = 16;
+constexpr std::uint64_t kFirstKeyStallLimit = 1 << 14;
+constexpr std::uint64_t kStallLimitFactor = 16;
 constexpr std::size_t kOperationsPerThread = 2048;
 
 bool says_nothing(const History& history) {
@@ -83,9 +83,9 @@ class Checker::Impl {
     const bool merges = settings_.wants_witness || !ties_.edges().empty();
     keys_.resize(split_.size());
     std::iota(keys_.begin(), keys_.end(), 0);
-    Solver::Options options = {uses_monitors(), merges, kFirstKeyPatience};
-    for (; !keys_.empty(); options.patience *= kPatienceFactor) {
-      if (keys_.size() == 1) options.patience = UINT64_MAX;
+    Solver::Options options = {uses_monitors(), merges, kFirstKeyStallLimit};
+    for (; !keys_.empty(); options.stall_limit *= kStallLimitFactor) {
+      if (keys_.size() == 1) options.stall_limit = UINT64_MAX;
       const std::span<const std::unique_ptr<Worker>> workers = run_round(whole, options, budget);
       keys_.clear();
       for (const std::unique_ptr<Worker>& worker : workers) {
@@ -162,7 +162,7 @@ class Checker::Impl {
   Codebook codebook_;
   std::optional<Solver> solver_;
 
-  Links ties_;
+  ExtraOrder ties_;
   Split split_;
   std::vector<std::uint32_t> keys_;  // Those of this round.
   std::atomic<std::size_t> next_key_ = 0;

@@ -15,19 +15,19 @@ std::int64_t end_of(const Operation& operation) {
 }
 
 // A register without a cas is cut by value too: a write is a push, and a read a peek.
-std::span<const Access> accesses_for(const Part& part, std::span<const Call> calls) {
-  static constexpr std::array kRegister = {Access::kPeekFront, Access::kPushBack};
+std::span<const CollectionOp> accesses_for(const Part& part, std::span<const Call> calls) {
+  static constexpr std::array kRegister = {CollectionOp::kPeekFront, CollectionOp::kPushBack};
   const Family family = part.specification.identity().family;
-  if (family != Family::kRegister) return accesses_of(family);
+  if (family != Family::kRegister) return operations_of(family);
   const bool plain = std::ranges::all_of(calls, [](const Call& call) { return call.code < 2; });
-  return plain ? kRegister : std::span<const Access>();
+  return plain ? kRegister : std::span<const CollectionOp>();
 }
 
 }  // namespace
 
 Cuts::Cuts(const Slice& slice)
     : slice_(slice),
-      is_collection_(!accesses_of(slice.part().specification.identity().family).empty()),
+      is_collection_(!operations_of(slice.part().specification.identity().family).empty()),
       roles_(slice.size()) {
   const Part part = slice.part();
   const std::unique_ptr<Machine> machine = part.specification.machine();
@@ -35,7 +35,7 @@ Cuts::Cuts(const Slice& slice)
   std::vector<Call> calls(part.size());
   for (std::size_t i = 0; i < part.size(); ++i) {
     calls[i] = part.bind(*machine, i);
-    machine->meet(calls[i]);
+    machine->declare(calls[i]);
   }
   for (std::size_t i = 0; i < part.size(); ++i) {
     Call call = calls[i];
@@ -53,7 +53,7 @@ Cuts::Cuts(const Slice& slice)
 
 void Cuts::group_values(Machine& machine, std::span<const Call> calls) {
   const Part part = slice_.part();
-  const std::span<const Access> accesses = accesses_for(part, calls);
+  const std::span<const CollectionOp> accesses = accesses_for(part, calls);
   if (accesses.empty()) return;
   // What the first state holds stays, and so does what could be taken for a failure.
   absl::flat_hash_map<Word, std::uint32_t> units = {
@@ -67,15 +67,17 @@ void Cuts::group_values(Machine& machine, std::span<const Call> calls) {
   std::vector<std::int32_t> balances(lives_.size());
   for (std::size_t i = 0; i < calls.size(); ++i) {
     const Call& call = calls[i];
-    const Access access = accesses[call.code];
+    const CollectionOp access = accesses[call.code];
     Role& role = roles_[i];
     if (part[i].blocked) continue;
-    if (access == Access::kSize || access == Access::kEmpty ||
+    if (access == CollectionOp::kSize || access == CollectionOp::kEmpty ||
         (is_push(access) && call.result == kFalse)) {
-      role.counts = call.result != kAny && !(access == Access::kEmpty && call.result == kTrue);
+      role.counts =
+          call.result != kAny && !(access == CollectionOp::kEmpty && call.result == kTrue);
       continue;
     }
-    role.blind = is_collection_ && call.result == kAny && !part[i].pending && !is_peek(access);
+    role.unknown_effect =
+        is_collection_ && call.result == kAny && !part[i].pending && !is_peek(access);
     const auto [entry, is_new] = units.emplace(is_push(access) ? call.first : call.result,
                                                static_cast<std::uint32_t>(lives_.size()));
     if (is_new) {
@@ -103,7 +105,8 @@ void Cuts::mark(std::uint32_t position, std::vector<bool>& units) const {
 Slice Cuts::keeping(const std::vector<bool>& units) const {
   // The values taken out, by start, each with the latest end so far.
   std::vector<Life> gone;
-  if (std::ranges::any_of(roles_, [](const Role& role) { return role.counts || role.blind; })) {
+  if (std::ranges::any_of(roles_,
+                          [](const Role& role) { return role.counts || role.unknown_effect; })) {
     for (std::size_t unit = 0; unit < lives_.size(); ++unit) {
       if (!units[unit] && lives_[unit].is_value) gone.push_back(lives_[unit]);
     }
@@ -122,7 +125,7 @@ Slice Cuts::keeping(const std::vector<bool>& units) const {
         (role.own != kNone && !units[role.own])) {
       return false;
     }
-    if (role.blind && meets_gone_value(operation)) {
+    if (role.unknown_effect && meets_gone_value(operation)) {
       // It may have taken that value, or found the collection full of it: now it may do nothing.
       operation.may_fail = true;
       const bool is_a_push = part.specification.signatures()[part.codes[position]].returns_nothing;

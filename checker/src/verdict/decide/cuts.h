@@ -37,10 +37,10 @@ class Cuts {
   struct Role {
     std::uint32_t value = kNone;  // The units that it belongs to.
     std::uint32_t own = kNone;
-    bool counts = false;      // Its result rests on the number of items.
-    bool blind = false;       // It completed, but what it did to a collection is not known.
-    bool overwrites = false;  // As it is,
-    bool resets = false;      // and if its result is not checked.
+    bool counts = false;          // Its result rests on the number of items.
+    bool unknown_effect = false;  // It completed, but what it did to a collection is not known.
+    bool overwrites = false;      // As it is,
+    bool resets = false;          // and if its result is not checked.
   };
   // When a unit can matter.
   struct Life {

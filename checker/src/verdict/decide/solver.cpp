@@ -18,8 +18,8 @@ using Progress = Search::Progress;
 
 // A part this short is first searched with no preparation, for this many steps without progress.
 constexpr std::size_t kShort = 24;
-constexpr std::uint64_t kShortPatience = 512;
-constexpr std::uint64_t kFirstPatience = 4096;
+constexpr std::uint64_t kShortStallLimit = 512;
+constexpr std::uint64_t kFirstStallLimit = 4096;
 // What a slice, its cuts and a filtered copy take for each operation.
 constexpr std::size_t kBytesToCut = 300;
 
@@ -33,34 +33,36 @@ class Refuter {
         machine_(part.specification.machine()),
         search_(*machine_) {}
 
-  // The sources of an illegal excerpt, if one is found with this much patience for each.
-  std::optional<std::vector<std::uint32_t>> refute(std::uint32_t obstacle, std::uint64_t patience,
-                                                   Budget& budget) {
+  // The sources of an illegal excerpt, if one is found within `stall_limit` for each.
+  std::optional<std::vector<std::uint32_t>> refute(std::uint32_t obstacle,
+                                                   std::uint64_t stall_limit, Budget& budget) {
     const Operation& operation = slice_[obstacle];
     const std::size_t centre =
         std::ranges::lower_bound(returns_, operation.pending ? operation.call : operation.ret) -
         returns_.begin();
-    for (std::size_t width = 4; 2 * width < returns_.size() && 16 * width < patience; width *= 3) {
+    for (std::size_t width = 4; 2 * width < returns_.size() && 16 * width < stall_limit;
+         width *= 3) {
       const Slice excerpt =
           cuts_.around(returns_[centre - std::min(centre, width)],
                        returns_[std::min(centre + width, returns_.size() - 1)], width / 2);
       if (excerpt.size() == slice_.size() || !budget.allows(0)) break;
       links_.find(excerpt.part());
       search_.begin(excerpt.part(), links_.edges(), true);
-      const Progress progress = search_.run(budget, patience);
+      const Progress progress = search_.run(budget, stall_limit);
       if (progress == Progress::kIllegal) {
         return excerpt.size() <= 16 * width ? excerpt.sources()
                                             : std::vector{slice_.sources()[obstacle]};
       }
       if (progress != Progress::kLegal) break;
     }
-    return refute_as_bag(patience, budget);
+    return refute_as_bag(stall_limit, budget);
   }
 
  private:
   // What a bag of the same capacity rejects, a queue or a stack does. A bag has no orders to try,
   // so it soon finds a wrong size or a lost item, which may need all of the history to show.
-  std::optional<std::vector<std::uint32_t>> refute_as_bag(std::uint64_t patience, Budget& budget) {
+  std::optional<std::vector<std::uint32_t>> refute_as_bag(std::uint64_t stall_limit,
+                                                          Budget& budget) {
     const Part part = slice_.part();
     const auto [family, bound] = part.specification.identity();
     const bool ordered = family == Family::kQueue || family == Family::kStack ||
@@ -75,7 +77,7 @@ class Refuter {
     Search search(*machine);
     links_.find(relaxed);
     search.begin(relaxed, links_.edges(), true);
-    const Progress progress = search.run(budget, 4 * patience);
+    const Progress progress = search.run(budget, 4 * stall_limit);
     legal_as_bag_ = progress == Progress::kLegal;
     const std::optional<std::uint32_t> obstacle = search.obstacle();
     if (progress != Progress::kIllegal || !obstacle) return std::nullopt;
@@ -88,7 +90,7 @@ class Refuter {
   std::vector<std::int64_t> returns_;
   std::unique_ptr<Machine> machine_;
   Search search_;
-  Links links_;
+  ExtraOrder links_;
 };
 
 bool monitor_part(const Part& part, bool wants_witness, Decision& decision) {
@@ -148,9 +150,9 @@ bool Solver::solve(const Part& part, const Options& options, Budget& budget, Dec
     return true;
   }
 
-  const Progress progress = search(part, options.patience, budget, decision);
+  const Progress progress = search(part, options.stall_limit, budget, decision);
   if (progress == Progress::kLegal) {
-    if (!auditor_.confirms(part, links_.edges(), *machine_, search_.moves())) {
+    if (!witness_checker_.confirms(part, links_.edges(), *machine_, search_.moves())) {
       throw std::logic_error("a witness failed its second check: is the model deterministic?");
     }
     decision.verdict = Verdict::kLinearizable;
@@ -167,17 +169,17 @@ bool Solver::solve(const Part& part, const Options& options, Budget& budget, Dec
   return true;
 }
 
-Progress Solver::search(const Part& part, std::uint64_t patience, Budget& budget,
+Progress Solver::search(const Part& part, std::uint64_t stall_limit, Budget& budget,
                         Decision& decision) {
   if (part.size() <= kShort) {
     search_.begin(part, links_.edges(), false);
-    const Progress progress = search_.run(budget, kShortPatience);
+    const Progress progress = search_.run(budget, kShortStallLimit);
     if (progress != Progress::kStalled) return progress;
   }
   search_.begin(part, links_.edges(), true);
   std::optional<Refuter> refuter;
   // Excerpts take a pass over the part to make, so the search first gets about as long.
-  for (std::uint64_t steps = kFirstPatience + part.size();; steps *= 4) {
+  for (std::uint64_t steps = kFirstStallLimit + part.size();; steps *= 4) {
     const std::size_t for_cuts = kBytesToCut * part.size();
     const std::size_t whole = budget.max_memory;
     if (refuter) budget.max_memory -= for_cuts;
@@ -197,7 +199,7 @@ Progress Solver::search(const Part& part, std::uint64_t patience, Budget& budget
         return Progress::kIllegal;
       }
     }
-    if (steps >= patience) return Progress::kStalled;
+    if (steps >= stall_limit) return Progress::kStalled;
   }
 }
 

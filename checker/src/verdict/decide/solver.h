@@ -18,7 +18,7 @@ class Solver {
     bool monitors = false;
     bool wants_witness = false;
     // Gives up, with the budget not spent, after about this many steps without progress.
-    std::uint64_t patience = UINT64_MAX;
+    std::uint64_t stall_limit = UINT64_MAX;
   };
 
   // The specification must outlive it, and be that of every part.
@@ -31,17 +31,17 @@ class Solver {
 
   // After the search has found a witness: the first state, and the one after each of its
   // operations.
-  std::span<const State> states() const { return auditor_.states(); }
+  std::span<const State> states() const { return witness_checker_.states(); }
   Machine& machine() { return *machine_; }
 
  private:
-  Search::Progress search(const Part& part, std::uint64_t patience, Budget& budget,
+  Search::Progress search(const Part& part, std::uint64_t stall_limit, Budget& budget,
                           Decision& decision);
 
   std::unique_ptr<Machine> machine_;
   Search search_;
-  Links links_;
-  Auditor auditor_;
+  ExtraOrder links_;
+  WitnessChecker witness_checker_;
 };
 
 // "out of time: the search got past 3 of 10 keys".

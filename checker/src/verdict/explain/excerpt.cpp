@@ -16,7 +16,7 @@ constexpr std::size_t kMostWork = 8'000'000;
 class Trimmer {
  public:
   Trimmer(const Fault& fault, Probe& probe)
-      : slice_(fault.scene), time_(fault.time), probe_(probe) {
+      : slice_(fault.slice), time_(fault.time), probe_(probe) {
     // A value is cut with its later operations, or those still open would stay on as pending.
     if (time_) keep_units_of([&](std::uint32_t i) { return slice_[i].call <= *time_; });
   }
@@ -88,7 +88,7 @@ class Trimmer {
 }  // namespace
 
 Slice excerpt_of(const Fault& fault, std::span<const std::uint32_t> suspects, Probe& probe) {
-  if (fault.deadlock) return fault.scene;
+  if (fault.deadlock) return fault.slice;
   Trimmer trimmer(fault, probe);
   trimmer.keep_only(suspects);
   if (trimmer.result().size() > kSmall) trimmer.drop_the_past();

@@ -7,7 +7,7 @@
 
 namespace linsift::checker {
 
-// An illegal slice of the fault's scene from which no one unit (see Cuts) can be taken, if the
+// An illegal part of the fault's slice from which no one unit (see Cuts) can be taken, if the
 // probe lasts. It ends at the fault's time. `suspects` are sources that it probably needs.
 Slice excerpt_of(const Fault& fault, std::span<const std::uint32_t> suspects, Probe& probe);
 

@@ -25,17 +25,17 @@ constexpr std::size_t kBytesPerOperation = 480;
 constexpr std::uint64_t kMostSteps = 200'000'000;
 
 // Runs the operations of `order`, one after another, to learn the states between them.
-class Narrator {
+class Replayer {
  public:
   // If `subject` is given and keys can be told apart, only its key is followed. If `to_the_end`,
   // blocked operations count.
-  Narrator(const Part& whole, std::span<const std::uint32_t> order,
+  Replayer(const Part& whole, std::span<const std::uint32_t> order,
            std::optional<std::uint32_t> subject, bool to_the_end, Budget budget)
       : slice_(line_up(whole, order, subject, to_the_end)), solver_(slice_.part().specification) {
     solver_.solve(slice_.part(), {.wants_witness = true}, budget, decision_);
   }
 
-  void tell(Explanation& explanation) {
+  void fill_prefix(Explanation& explanation) {
     if (decision_.verdict != Verdict::kLinearizable) return;
     const std::vector<std::uint32_t>& moves = decision_.witness;
     explanation.moves_left_out = moves.size() - std::min(moves.size(), kMostMoves);
@@ -103,45 +103,45 @@ class Narrator {
 };
 
 // Of the operations that return at the fault's time, the last whose result alone is to blame.
-std::optional<std::uint32_t> culprit_of(Slice& scene, const Slice& excerpt, std::int64_t time,
+std::optional<std::uint32_t> culprit_of(Slice& slice, const Slice& excerpt, std::int64_t time,
                                         Probe& probe) {
   std::vector<std::uint32_t> tied;
-  for (std::uint32_t i = 0; i < scene.size(); ++i) {
-    if (!scene[i].pending && scene[i].ret == time) tied.push_back(i);
+  for (std::uint32_t i = 0; i < slice.size(); ++i) {
+    if (!slice[i].pending && slice[i].ret == time) tied.push_back(i);
   }
   std::ranges::reverse(tied);
   std::stable_partition(tied.begin(), tied.end(), [&](std::uint32_t i) {
-    return excerpt.find(scene.sources()[i]).has_value();
+    return excerpt.find(slice.sources()[i]).has_value();
   });
   for (std::size_t i = 0; tied.size() > 1 && i < std::min(tied.size(), kMostTries); ++i) {
-    const bool was_unchecked = std::exchange(scene[tied[i]].unchecked, true);
-    const bool mends = probe(scene) == Verdict::kLinearizable;
-    scene[tied[i]].unchecked = was_unchecked;
+    const bool was_unchecked = std::exchange(slice[tied[i]].unchecked, true);
+    const bool mends = probe(slice) == Verdict::kLinearizable;
+    slice[tied[i]].unchecked = was_unchecked;
     if (mends) return tied[i];
   }
   return tied.empty() ? std::nullopt : std::optional(tied[0]);
 }
 
-// Those of `guesses`, and of the values in play last, that make the scene legal.
-std::vector<Value> possible_results(Slice& scene, std::uint32_t culprit, std::vector<Value> guesses,
+// Those of `guesses`, and of the values in play last, that make the slice legal.
+std::vector<Value> possible_results(Slice& slice, std::uint32_t culprit, std::vector<Value> guesses,
                                     Probe& probe) {
-  for (std::size_t i = scene.size(); i-- > scene.size() - std::min(scene.size(), kMostTries);) {
-    if (scene[i].args.size() > 0) guesses.push_back(scene[i].args.span().back());
+  for (std::size_t i = slice.size(); i-- > slice.size() - std::min(slice.size(), kMostTries);) {
+    if (slice[i].args.size() > 0) guesses.push_back(slice[i].args.span().back());
   }
-  const Part part = scene.part();
+  const Part part = slice.part();
   const bool returns_nothing = part.specification.signatures()[part.codes[culprit]].returns_nothing;
   if (!returns_nothing) guesses.insert(guesses.begin(), {Value(), Value(false), Value(true)});
-  scene[culprit].may_fail = false;
+  slice[culprit].may_fail = false;
 
-  std::set<Value> tried = {scene[culprit].result};
+  std::set<Value> tried = {slice[culprit].result};
   std::vector<Value> possible;
-  // Each try checks the whole scene.
-  const std::size_t tries = scene.size() > 100'000 ? kMostPossible : kMostTries;
+  // Each try checks the whole slice.
+  const std::size_t tries = slice.size() > 100'000 ? kMostPossible : kMostTries;
   for (const Value& guess : guesses) {
     if (possible.size() == kMostPossible || tried.size() > tries) break;
     if (!tried.insert(guess).second) continue;
-    scene[culprit].result = guess;
-    if (probe(scene) == Verdict::kLinearizable) possible.push_back(guess);
+    slice[culprit].result = guess;
+    if (probe(slice) == Verdict::kLinearizable) possible.push_back(guess);
   }
   std::ranges::sort(possible);
   return possible;
@@ -149,15 +149,15 @@ std::vector<Value> possible_results(Slice& scene, std::uint32_t culprit, std::ve
 
 void blame_blocked(const Part& whole, const Fault& fault, const Budget& budget,
                    Explanation& explanation) {
-  for (const std::uint32_t source : fault.scene.sources()) {
+  for (const std::uint32_t source : fault.slice.sources()) {
     if (!whole[source].blocked) continue;
-    Narrator narrator(whole, fault.witness, source, false, budget);
-    explanation.possible = narrator.answers(whole, source, true);
+    Replayer replayer(whole, fault.witness, source, false, budget);
+    explanation.possible = replayer.answers(whole, source, true);
     if (explanation.possible.empty()) continue;
     std::ranges::sort(explanation.possible);
     explanation.possible.resize(std::min(explanation.possible.size(), kMostPossible));
     explanation.culprit = source;
-    return narrator.tell(explanation);
+    return replayer.fill_prefix(explanation);
   }
 }
 
@@ -178,7 +178,7 @@ Explanation explain(const AnyModel& model, const History& history, const Decisio
   }
 
   const Fault fault = locate(model, Slice(whole), decision.suspects, budget);
-  Probe probe(fault.scene.part().specification, budget);
+  Probe probe(fault.slice.part().specification, budget);
   const Slice excerpt = excerpt_of(fault, decision.suspects, probe);
   explanation.deadlock = fault.deadlock;
   explanation.excerpt = excerpt.history();
@@ -190,15 +190,15 @@ Explanation explain(const AnyModel& model, const History& history, const Decisio
   if (fault.deadlock) {
     blame_blocked(whole, fault, budget, explanation);
   } else if (fault.is_first && fault.time) {
-    Slice scene = fault.scene.until(*fault.time);
+    Slice slice = fault.slice.until(*fault.time);
     if (const std::optional<std::uint32_t> culprit =
-            culprit_of(scene, excerpt, *fault.time, probe)) {
-      const std::uint32_t source = scene.sources()[*culprit];
+            culprit_of(slice, excerpt, *fault.time, probe)) {
+      const std::uint32_t source = slice.sources()[*culprit];
       explanation.culprit = source;
-      Narrator narrator(whole, fault.witness, source, false, budget);
-      narrator.tell(explanation);
+      Replayer replayer(whole, fault.witness, source, false, budget);
+      replayer.fill_prefix(explanation);
       explanation.possible =
-          possible_results(scene, *culprit, narrator.answers(whole, source, false), probe);
+          possible_results(slice, *culprit, replayer.answers(whole, source, false), probe);
     }
   }
   explanation.sentence = sentence_for(history, excerpt, explanation);
@@ -209,8 +209,8 @@ Explanation narrate(const AnyModel& model, const History& history, const Decisio
   Explanation explanation;
   Codebook codebook(model.specification());
   if (!codebook.read(history).ok()) return explanation;
-  Narrator(codebook.part(history), decision.witness, std::nullopt, true, {.max_steps = kMostSteps})
-      .tell(explanation);
+  Replayer(codebook.part(history), decision.witness, std::nullopt, true, {.max_steps = kMostSteps})
+      .fill_prefix(explanation);
   return explanation;
 }
 

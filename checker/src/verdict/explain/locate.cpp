@@ -1,4 +1,4 @@
-// Bisects a history by time. Checking a long prefix is dear, so each guess comes from a small scene
+// Bisects a history by time. Checking a long prefix is dear, so each guess comes from a small slice
 // around the suspects, and is then confirmed by one check of the prefix before it.
 #include "explain/locate.h"
 
@@ -43,11 +43,11 @@ Fault propose(const Slice& whole, std::span<const std::uint32_t> suspects, std::
   if (centre > 4 * kFirstReach) {
     const Cuts cuts(part);
     for (std::size_t reach = kFirstReach; 2 * reach < centre; reach *= 16) {
-      Slice scene = cuts.since(times[centre - reach]);
-      const std::optional<std::int64_t> time = first_illegal(scene, guess, probe);
+      Slice slice = cuts.since(times[centre - reach]);
+      const std::optional<std::int64_t> time = first_illegal(slice, guess, probe);
       // Before that, the operations that were cut could have made up for the fault.
-      if (time && *time >= times[centre - reach]) return {std::move(scene), time};
-      if (2 * scene.size() > part.size()) break;
+      if (time && *time >= times[centre - reach]) return {std::move(slice), time};
+      if (2 * slice.size() > part.size()) break;
     }
   }
   const std::optional<std::int64_t> time = first_illegal(part, guess, probe);
@@ -90,7 +90,7 @@ Fault locate(const AnyModel& model, const Slice& whole, std::vector<std::uint32_
   if (std::ranges::any_of(whole.history().operations, &Operation::blocked)) {
     Decision finished = decide_slice(model, whole.until(Interval::kNever), budget);
     if (finished.verdict != Verdict::kNotLinearizable) {
-      return {.scene = part_at_fault(whole, suspects, budget),
+      return {.slice = part_at_fault(whole, suspects, budget),
               .deadlock = finished.verdict == Verdict::kLinearizable,
               .witness = std::move(finished.witness)};
     }
@@ -115,7 +115,7 @@ Fault locate(const AnyModel& model, const Slice& whole, std::vector<std::uint32_
     }
     Fault sooner = propose(whole, earlier.suspects, times[at], budget);
     if (!sooner.time || *sooner.time > times[at]) sooner = {whole, times[at]};
-    fault.scene = std::move(sooner.scene);
+    fault.slice = std::move(sooner.slice);
     fault.time = sooner.time;
   }
   return fault;

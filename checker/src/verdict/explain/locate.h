@@ -15,8 +15,8 @@ namespace linsift::checker {
 
 struct Fault {
   // Illegal: the part at fault, with no keys if one key is enough, and less its distant past.
-  Slice scene;
-  // Absent if the fault is a deadlock, or was not found in time. Otherwise the scene is illegal by
+  Slice slice;
+  // Absent if the fault is a deadlock, or was not found in time. Otherwise the slice is illegal by
   // then, and the history legal before, if `is_first`.
   std::optional<std::int64_t> time = {};
   bool is_first = false;

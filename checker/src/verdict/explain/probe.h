@@ -19,7 +19,7 @@ class Probe {
   Verdict operator()(const Slice& slice) {
     if (spent()) return Verdict::kUnknown;
     Budget own = budget_;
-    solver_.solve(slice.part(), {.monitors = true, .patience = kPatience}, own, decision_);
+    solver_.solve(slice.part(), {.monitors = true, .stall_limit = kStallLimit}, own, decision_);
     if (decision_.verdict == Verdict::kUnknown) ++failures_;
     return decision_.verdict;
   }
@@ -27,7 +27,7 @@ class Probe {
   bool spent() { return failures_ >= kMostFailures || !budget_.allows(0); }
 
  private:
-  static constexpr std::uint64_t kPatience = 1 << 18;
+  static constexpr std::uint64_t kStallLimit = 1 << 18;
   static constexpr int kMostFailures = 24;
 
   Solver solver_;

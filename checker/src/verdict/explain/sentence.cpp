@@ -31,12 +31,12 @@ class Story {
  public:
   explicit Story(const Slice& excerpt)
       : excerpt_(excerpt), identity_(excerpt.part().specification.identity()) {
-    const std::span<const Access> accesses = accesses_of(identity_.family);
+    const std::span<const CollectionOp> accesses = operations_of(identity_.family);
     const Part part = excerpt.part();
     readable_ = !accesses.empty() && part.init.is_null() && part.size() <= kMostForPatterns;
     for (std::uint32_t i = 0; readable_ && i < part.size(); ++i) {
       const Operation& operation = part[i];
-      const Access access = accesses[part.codes[i]];
+      const CollectionOp access = accesses[part.codes[i]];
       const bool known = !operation.pending && !operation.unchecked;
       if (is_push(access)) {
         if (operation.args[0].is_null()) readable_ = false;

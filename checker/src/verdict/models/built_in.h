@@ -14,7 +14,7 @@ namespace linsift::checker {
 using SpecificationPtr = std::shared_ptr<const Specification>;
 
 // What a collection's operation does. A queue's pop is kPopFront, and a stack's kPopBack.
-enum class Access : std::uint8_t {
+enum class CollectionOp : std::uint8_t {
   kPushBack,
   kPushFront,
   kPopBack,
@@ -24,16 +24,16 @@ enum class Access : std::uint8_t {
   kSize,
   kEmpty,
 };
-constexpr bool is_push(Access access) { return access <= Access::kPushFront; }
-constexpr bool is_pop(Access access) {
-  return access == Access::kPopBack || access == Access::kPopFront;
+constexpr bool is_push(CollectionOp access) { return access <= CollectionOp::kPushFront; }
+constexpr bool is_pop(CollectionOp access) {
+  return access == CollectionOp::kPopBack || access == CollectionOp::kPopFront;
 }
-constexpr bool is_peek(Access access) {
-  return access == Access::kPeekBack || access == Access::kPeekFront;
+constexpr bool is_peek(CollectionOp access) {
+  return access == CollectionOp::kPeekBack || access == CollectionOp::kPeekFront;
 }
 
 // By operation code. Empty if the family is not a queue, stack, deque, priority queue or bag.
-std::span<const Access> accesses_of(Family family);
+std::span<const CollectionOp> operations_of(Family family);
 SpecificationPtr make_collection(Identity identity, Value init);
 
 SpecificationPtr make_register(Value init);

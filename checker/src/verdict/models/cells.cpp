@@ -26,7 +26,7 @@ class Register final : public Cell {
 
   // Values that nothing reads or expects become one, and so do the pending writes of them. A
   // pending write that alone can explain a read must take effect before that returns.
-  State foresee(const Value& init, std::span<Call> calls, std::span<Interval> intervals) override {
+  State prepare(const Value& init, std::span<Call> calls, std::span<Interval> intervals) override {
     const State first = start(init);
     if (std::ranges::all_of(intervals, &Interval::required)) return first;
     struct Use {

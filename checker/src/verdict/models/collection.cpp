@@ -6,18 +6,18 @@
 
 #include "absl/strings/str_cat.h"
 #include "models/built_in.h"
-#include "models/fates.h"
+#include "models/lifetimes.h"
 #include "models/versions.h"
 
 namespace linsift::checker {
 namespace {
 
-using enum Access;
+using enum CollectionOp;
 constexpr std::array kQueueAccesses = {kPushBack, kPopFront, kPeekFront, kSize, kEmpty};
 constexpr std::array kStackAccesses = {kPushBack, kPopBack, kPeekBack, kSize, kEmpty};
 constexpr std::array kDequeAccesses = {kPushFront, kPushBack, kPopFront, kPopBack, kSize, kEmpty};
 
-// How many neighbours a new item's fate is held against. A wrong order is one of pushes that
+// How many neighbours a new item's lifetime is held against. A wrong order is one of pushes that
 // overlap, so it lies among the last few.
 constexpr std::size_t kNeighbours = 48;
 constexpr std::size_t kItemsShown = 12;
@@ -28,12 +28,12 @@ bool is_sorted(Family family) {
          family == Family::kBag || family == Family::kPerProducerQueue;
 }
 
-// An item's tag is its producer in a per-producer queue, and otherwise the index of its fate.
+// An item's tag is its producer in a per-producer queue, and otherwise the index of its lifetime.
 class Collection final : public Machine {
  public:
   explicit Collection(Identity identity)
       : identity_(identity),
-        accesses_(accesses_of(identity.family)),
+        accesses_(operations_of(identity.family)),
         sorted_(is_sorted(identity.family)),
         reach_(identity.family == Family::kKQueue ? identity.bound : 1),
         capacity_(identity.family == Family::kKQueue || identity.bound == 0 ? SIZE_MAX
@@ -41,7 +41,7 @@ class Collection final : public Machine {
         versions_(sorted_) {}
 
   State start(const Value& init) override {
-    foreseen_ = false;
+    prepared_ = false;
     State state = Versions::kEmpty;
     if (init.is_null()) return state;
     for (const Value& item : init.as_list()) {
@@ -51,19 +51,19 @@ class Collection final : public Machine {
     return state;
   }
 
-  State foresee(const Value& init, std::span<Call> calls, std::span<Interval> intervals) override {
+  State prepare(const Value& init, std::span<Call> calls, std::span<Interval> intervals) override {
     const State first = start(init);
     std::vector<Word> initial;
     for (const Item& item : versions_.items(first)) initial.push_back(item.word);
-    fates_.learn(identity_, initial, calls, intervals);
-    versions_.declare_tallies(fates_.tallies());
-    foreseen_ = true;
+    lifetimes_.learn(identity_, initial, calls, intervals);
+    versions_.declare_tallies(lifetimes_.tallies());
+    prepared_ = true;
     return first;
   }
 
   void step(State state, const Call& call, std::uint64_t place,
             std::vector<Outcome>& out) override {
-    const Access access = accesses_[call.code];
+    const CollectionOp access = accesses_[call.code];
     const std::size_t size = versions_.items(state).size();
     if (is_push(access)) {
       if (size >= capacity_) {
@@ -96,13 +96,13 @@ class Collection final : public Machine {
   }
 
   bool observes(const Call& call) const override {
-    const Access access = accesses_[call.code];
+    const CollectionOp access = accesses_[call.code];
     if (is_push(access)) return call.result == kFalse;
     // A pop that gives null may have taken a null that was pushed.
     return !is_pop(access) || (call.result == kNull && !holds_null_);
   }
 
-  void meet(const Call& call) override {
+  void declare(const Call& call) override {
     holds_null_ |= is_push(accesses_[call.code]) && call.first == kNull;
   }
 
@@ -111,23 +111,23 @@ class Collection final : public Machine {
   // Pops go first. So does a push whose item must leave first by the far end, or may leave last by
   // the near one.
   std::optional<std::int64_t> precedence(State state, const Call& call, const Call& due) override {
-    const Access access = accesses_[call.code];
+    const CollectionOp access = accesses_[call.code];
     if (sorted_ || !is_push(accesses_[due.code])) return std::nullopt;
     if (is_pop(access) && call.result != kAny) return INT64_MIN;
     if (access != accesses_[due.code]) return std::nullopt;
-    const Fate& fate = fates_[item_for(state, call).tag];
-    const Fate& other = fates_[item_for(state, due).tag];
-    const auto leaves_by_far_end = [&](const Fate& each) {
+    const Lifetime& lifetime = lifetimes_[item_for(state, call).tag];
+    const Lifetime& other = lifetimes_[item_for(state, due).tag];
+    const auto leaves_by_far_end = [&](const Lifetime& each) {
       if (identity_.family != Family::kDeque) return identity_.family != Family::kStack;
       return access == kPushBack ? each.by_front : each.by_back;
     };
-    if (leaves_by_far_end(fate)) {
+    if (leaves_by_far_end(lifetime)) {
       const bool sure = leaves_by_far_end(other) && other.latest != Interval::kNever;
-      const bool first = sure ? outlasts(other, fate) : fate.latest != Interval::kNever;
-      return first ? std::optional(fate.latest) : std::nullopt;
+      const bool first = sure ? outlasts(other, lifetime) : lifetime.latest != Interval::kNever;
+      return first ? std::optional(lifetime.latest) : std::nullopt;
     }
-    const bool last = fate.latest > other.latest || outlasts(fate, other);
-    return last && !leaves_by_far_end(other) ? std::optional(~fate.latest) : std::nullopt;
+    const bool last = lifetime.latest > other.latest || outlasts(lifetime, other);
+    return last && !leaves_by_far_end(other) ? std::optional(~lifetime.latest) : std::nullopt;
   }
 
   void clear() override {
@@ -137,37 +137,40 @@ class Collection final : public Machine {
   }
 
   std::size_t bytes() const override {
-    return Machine::bytes() + versions_.bytes() + (foreseen_ ? fates_.bytes() : 0);
+    return Machine::bytes() + versions_.bytes() + (prepared_ ? lifetimes_.bytes() : 0);
   }
 
  private:
   Item item_for(State state, const Call& call) {
-    const Fates::Record& record = fates_.of(call.first);
-    if (record.tally == 0) return {call.first, record.fate};
+    const Lifetimes::Record& record = lifetimes_.of(call.first);
+    if (record.tally == 0) return {call.first, record.lifetime};
     const std::uint32_t before = versions_.tally(state, record.tally);
-    return {call.first, record.fate + std::min(before, record.pushes - 1), record.tally};
+    return {call.first, record.lifetime + std::min(before, record.pushes - 1), record.tally};
   }
 
   void push(State state, const Call& call, std::uint64_t place, std::vector<Outcome>& out) {
     const bool front = accesses_[call.code] == kPushFront;
     Item item = {call.first};
-    if (foreseen_) {
-      const bool pointless =
-          call.result == kAny && !fates_.unseen_items_matter() && !fates_.of(call.first).seen;
+    if (prepared_) {
+      const bool pointless = call.result == kAny && !lifetimes_.unseen_items_matter() &&
+                             !lifetimes_.of(call.first).seen;
       if (pointless) return;
       item = item_for(state, call);
-      if (fates_[item.tag].ahead > versions_.back(state)) return;
-      if (!sorted_ && doomed(versions_.items(state), fates_[item.tag], front)) return;
+      if (lifetimes_[item.tag].ahead > versions_.back(state)) return;
+      if (!sorted_ && is_dead_end(versions_.items(state), lifetimes_[item.tag], front)) return;
     }
     out.push_back({kDone, add(state, item, call.thread, front, place)});
   }
 
-  bool doomed(std::span<const Item> items, const Fate& fate, bool front) const {
+  bool is_dead_end(std::span<const Item> items, const Lifetime& lifetime, bool front) const {
     const std::size_t count = std::min(items.size(), kNeighbours + std::min(reach_, items.size()));
     std::size_t clashes = 0;
     for (const Item& other : front ? items.first(count) : items.last(count)) {
-      clashes += (front ? clash(fate, fates_[other.tag]) : clash(fates_[other.tag], fate)) ? 1 : 0;
-      if (fates_[other.tag].seen_on_top && fates_.hides(fate, other.tag)) return true;
+      clashes +=
+          (front ? clash(lifetime, lifetimes_[other.tag]) : clash(lifetimes_[other.tag], lifetime))
+              ? 1
+              : 0;
+      if (lifetimes_[other.tag].seen_on_top && lifetimes_.hides(lifetime, other.tag)) return true;
     }
     return clashes >= reach_;
   }
@@ -190,7 +193,7 @@ class Collection final : public Machine {
 
   // A pop or a peek, of a collection that is not empty.
   void give(State state, const Call& call, std::uint64_t place, std::vector<Outcome>& out) {
-    const Access access = accesses_[call.code];
+    const CollectionOp access = accesses_[call.code];
     const std::size_t size = versions_.items(state).size();
     const bool back = access == kPopBack || access == kPeekBack;
     const bool bag = identity_.family == Family::kBag;
@@ -199,8 +202,8 @@ class Collection final : public Machine {
       const Word word = versions_.items(state)[index].word;
       if (!call.accepts(word)) return;
       if (is_peek(access)) return out.push_back({word, state});
-      if (foreseen_ && call.result == kAny) {
-        const Fates::Record& record = fates_.of(word);
+      if (prepared_ && call.result == kAny) {
+        const Lifetimes::Record& record = lifetimes_.of(word);
         if (record.claimed()) return;
         // In a bag, the items that nothing ever sees are all alike.
         if (bag && !record.seen && std::exchange(took_unseen, true)) return;
@@ -234,13 +237,13 @@ class Collection final : public Machine {
   }
 
   Identity identity_;
-  std::span<const Access> accesses_;
+  std::span<const CollectionOp> accesses_;
   bool sorted_;
   std::size_t reach_;  // How many of the oldest items a pop may choose from.
   std::size_t capacity_;
   Versions versions_;
-  Fates fates_;
-  bool foreseen_ = false;
+  Lifetimes lifetimes_;
+  bool prepared_ = false;
   bool holds_null_ = false;
 };
 
@@ -268,7 +271,7 @@ std::vector<Signature> signatures_of(Family family) {
 
 }  // namespace
 
-std::span<const Access> accesses_of(Family family) {
+std::span<const CollectionOp> operations_of(Family family) {
   if (family == Family::kStack) return kStackAccesses;
   if (family == Family::kDeque) return kDequeAccesses;
   if (family == Family::kQueue || family == Family::kKQueue || is_sorted(family)) {

@@ -18,9 +18,9 @@ class Keyed final : public Machine {
 
   State start(const Value&) override { return Versions::kEmpty; }
 
-  void meet(const Call& call) override {
+  void declare(const Call& call) override {
     number_of(call);
-    cell_->meet(inner(call));
+    cell_->declare(inner(call));
   }
 
   void step(State state, const Call& call, std::uint64_t place,

@@ -98,7 +98,7 @@ class Machine {
   virtual std::string describe(State state) = 0;
 
   // Is told of each call of a history before observes() is asked of any.
-  virtual void meet(const Call& /*call*/) {}
+  virtual void declare(const Call& /*call*/) {}
 
   // Whether `call`, with its result, changes no state in which it is legal. False is always safe.
   virtual bool observes(const Call& /*call*/) const { return false; }
@@ -113,12 +113,12 @@ class Machine {
   // In place of start(), straight after clear(): shows the machine a whole history before a search
   // of it. It may narrow intervals, merge arguments that nothing tells apart and, until the next
   // start(), leave out outcomes, so long as a legal order is left if there was one.
-  virtual State foresee(const Value& init, std::span<Call> /*calls*/,
+  virtual State prepare(const Value& init, std::span<Call> /*calls*/,
                         std::span<Interval> /*intervals*/) {
     return start(init);
   }
 
-  // Advice after foresee(): whether `call` is better tried before `due`, which overlaps it and
+  // Advice after prepare(): whether `call` is better tried before `due`, which overlaps it and
   // returns first. If so, a number: the lowest goes first.
   virtual std::optional<std::int64_t> precedence(State /*state*/, const Call& /*call*/,
                                                  const Call& /*due*/) {

@@ -1,6 +1,6 @@
 // One key of the kv model: a string that is read, replaced and appended to.
 //
-// Appends that overlap make a string for each of their orders. Once the history is foreseen, a
+// Appends that overlap make a string for each of their orders. Once the history is prepared, a
 // state is a prefix of something that a get returns, and all other strings are one state.
 #include <algorithm>
 #include <string>
@@ -18,25 +18,25 @@ class Text final : public Machine {
   enum Code : std::uint8_t { kGet, kPut, kAppend };
 
   State start(const Value& init) override {
-    foreseen_ = false;
+    prepared_ = false;
     return words().encode(init.is_null() ? "" : init);
   }
 
-  State foresee(const Value& init, std::span<Call> calls, std::span<Interval>) override {
+  State prepare(const Value& init, std::span<Call> calls, std::span<Interval>) override {
     readings_.assign(1, "");
     for (const Call& call : calls) {
       const auto text = call.code == kGet ? words().text(call.result) : std::nullopt;
       if (text) readings_.push_back(*text);
     }
     std::ranges::sort(readings_);
-    foreseen_ = true;
+    prepared_ = true;
     return extend(0, init.is_null() ? "" : init.as_string());
   }
 
   void step(State state, const Call& call, std::uint64_t, std::vector<Outcome>& out) override {
     if (call.code == kGet) return get(state, call, out);
     const std::string_view piece = call.args->as_string();
-    if (foreseen_) return out.push_back({kDone, extend(call.code == kPut ? 0 : state, piece)});
+    if (prepared_) return out.push_back({kDone, extend(call.code == kPut ? 0 : state, piece)});
     if (call.code == kPut) return out.push_back({kDone, call.first});
     out.push_back({kDone, words().encode(std::string(text_of(state)).append(piece))});
   }
@@ -51,18 +51,18 @@ class Text final : public Machine {
   bool sees_threads() const override { return false; }
 
  private:
-  // A foreseen state is this, or the first of the readings that it begins, above its length.
+  // A prepared state is this, or the first of the readings that it begins, above its length.
   static constexpr State kUnread = UINT64_MAX;
 
   std::string_view text_of(State state) const {
-    if (!foreseen_) return words().text(state).value_or("");
+    if (!prepared_) return words().text(state).value_or("");
     return readings_[state >> 32].substr(0, state & UINT32_MAX);
   }
 
   // Stores answer nil for a key that was never written, so null is taken for "".
   void get(State state, const Call& call, std::vector<Outcome>& out) {
-    if (call.result == kAny) return out.push_back({foreseen_ ? kNull : state, state});
-    if (foreseen_ && state == kUnread) return;
+    if (call.result == kAny) return out.push_back({prepared_ ? kNull : state, state});
+    if (prepared_ && state == kUnread) return;
     const std::string_view text = text_of(state);
     if (call.result == kNull ? text.empty() : words().text(call.result) == text) {
       out.push_back({call.result, state});
@@ -84,7 +84,7 @@ class Text final : public Machine {
   }
 
   std::vector<std::string_view> readings_;  // Sorted.
-  bool foreseen_ = false;
+  bool prepared_ = false;
 };
 
 class TextSpecification final : public SpecificationOf<Text> {

@@ -77,13 +77,13 @@ MonitorAnswer monitor_counter(const Subject& subject, const Timeline& timeline) 
 
   std::vector<Index> order;
   order.reserve(completed.size());
-  auto spare = pending.begin();
+  auto unused = pending.begin();
   for (const Reading& reading : completed) {
     // Only pending adds can fill a gap. Among equal ones, the first called is the best choice.
-    for (; progress(value) < progress(reading.before) && spare != pending.end(); ++spare) {
+    for (; progress(value) < progress(reading.before) && unused != pending.end(); ++unused) {
       if (!pending_are_alike) return not_applicable();
-      value += spare->amount;
-      order.push_back(spare->operation);
+      value += unused->amount;
+      order.push_back(unused->operation);
     }
     if (value != reading.before) {
       if (order.empty()) return reject({reading.operation});

@@ -10,7 +10,7 @@
 namespace linsift::checker {
 
 template <class Order>
-bool Links::follow_threads(const Part& part, Order position_at) {
+bool ExtraOrder::follow_threads(const Part& part, Order position_at) {
   edges_.clear();
   if (!latest_of_large_thread_.empty()) latest_of_large_thread_.clear();
   std::array<std::uint32_t, 16> latest_of_thread = {};  // A position plus 1, or 0.
@@ -30,7 +30,7 @@ bool Links::follow_threads(const Part& part, Order position_at) {
   return true;
 }
 
-bool Links::find(const Part& part) {
+bool ExtraOrder::find(const Part& part) {
   if (!follow_threads(part, [](std::size_t i) { return static_cast<std::uint32_t>(i); })) {
     order_.resize(part.size());
     std::iota(order_.begin(), order_.end(), 0);

@@ -45,7 +45,7 @@ struct Part {
 };
 
 // Finds the orders within a part that its times leave out.
-class Links {
+class ExtraOrder {
  public:
   // Ties on one thread, and the history's edges. False if a thread overlaps itself.
   bool find(const Part& part);

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t kMemoAllowance = std::size_t{64} << 20;
 // A custom model's step can be slow, and reading the clock costs about as much as a fast one.
-constexpr std::uint64_t kStepsBetweenAudits = 64;
+constexpr std::uint64_t kStepsBetweenChecks = 64;
 
 std::uint64_t place_after(std::uint64_t place, std::uint32_t position) {
   return place + mix(position);
@@ -16,7 +16,7 @@ std::uint64_t place_after(std::uint64_t place, std::uint32_t position) {
 
 }  // namespace
 
-void Search::begin(const Part& part, std::span<const History::Edge> links, bool foresee) {
+void Search::begin(const Part& part, std::span<const History::Edge> links, bool prepare) {
   machine_.clear();
   const std::size_t count = part.size();
   calls_.resize(count);
@@ -26,27 +26,27 @@ void Search::begin(const Part& part, std::span<const History::Edge> links, bool 
   for (std::uint32_t i = 0; i < count; ++i) {
     const Operation& operation = part[i];
     calls_[i] = part.bind(machine_, i);
-    machine_.meet(calls_[i]);
+    machine_.declare(calls_[i]);
     intervals_[i] = {operation.call, operation.pending ? Interval::kNever : operation.ret,
                      !operation.pending};
     if (operation.blocked) blocked_.push_back(i);
   }
-  // A machine's foresight knows nothing of what the last state must not enable.
-  foreseen_ = foresee && blocked_.empty();
+  // A machine's preparation knows nothing of what the last state must not enable.
+  prepared_ = prepare && blocked_.empty();
   const State first =
-      foreseen_ ? machine_.foresee(part.init, calls_, intervals_) : machine_.start(part.init);
+      prepared_ ? machine_.prepare(part.init, calls_, intervals_) : machine_.start(part.init);
 
-  spares_.clear();
+  pending_.clear();
   has_observers_ = false;
   for (std::uint32_t i = 0; i < count; ++i) {
     const bool observes = machine_.observes(calls_[i]);
     has_observers_ |= observes;
     traits_[i] = observes ? kObserves : 0;
-    if (!intervals_[i].required && !observes && !part[i].blocked) spares_.add(i);
+    if (!intervals_[i].required && !observes && !part[i].blocked) pending_.add(i);
   }
   frontier_.reset(intervals_, links);
-  spares_.classify(part, calls_, machine_.sees_threads(), frontier_);
-  for (std::uint32_t i = 0; i < count && !spares_.used().empty(); ++i) {
+  pending_.classify(part, calls_, machine_.sees_threads(), frontier_);
+  for (std::uint32_t i = 0; i < count && !pending_.used().empty(); ++i) {
     if (!calls_[i].may_fail && machine_.overwrites(calls_[i])) traits_[i] |= kOverwrites;
   }
 
@@ -63,29 +63,29 @@ void Search::begin(const Part& part, std::span<const History::Edge> links, bool 
   enter({.state = first});
 }
 
-Search::Progress Search::run(Budget& budget, std::uint64_t patience) {
-  std::uint64_t audited = steps_;
-  std::uint64_t next_audit = steps_ + std::min(kStepsBetweenAudits, budget.max_steps);
+Search::Progress Search::run(Budget& budget, std::uint64_t stall_limit) {
+  std::uint64_t counted = steps_;
+  std::uint64_t next_check = steps_ + std::min(kStepsBetweenChecks, budget.max_steps);
   while (!found_ && !frames_.empty()) {
-    if (steps_ >= next_audit) {
-      budget.steps += steps_ - std::exchange(audited, steps_);
-      next_audit = steps_ + kStepsBetweenAudits;
+    if (steps_ >= next_check) {
+      budget.steps += steps_ - std::exchange(counted, steps_);
+      next_check = steps_ + kStepsBetweenChecks;
       if (memo_.bytes() > 2 * memo_kept_ + std::min(kMemoAllowance, budget.max_memory / 4)) {
         memo_.forget_far_from(frontier_.level());
         memo_kept_ = memo_.bytes();
       }
       if (!budget.allows(bytes())) return Progress::kOutOfBudget;
-      if (steps_ - steps_at_deepest_ > patience) return Progress::kStalled;
+      if (steps_ - steps_at_deepest_ > stall_limit) return Progress::kStalled;
     }
     if (candidates_.size() > frames_.back().candidates) {
       try_candidate();
-    } else if (spares_.exists(frames_.back().group, frontier_.horizon())) {
-      try_spare();
+    } else if (pending_.exists(frames_.back().group, frontier_.horizon())) {
+      try_pending();
     } else {
       leave();
     }
   }
-  budget.steps += steps_ - audited;
+  budget.steps += steps_ - counted;
   return found_ ? Progress::kLegal : Progress::kIllegal;
 }
 
@@ -134,22 +134,22 @@ void Search::take_observers(Frame& frame) {
 }
 
 // An anchor is redundant if it is known to be dead. A link is if, in this round, its state was
-// reached by some of the same spares. That rests on no usage outside the chain, so it adds no
-// reason.
+// reached by some of the same pending calls. That rests on no usage outside the chain, so it adds
+// no reason.
 bool Search::is_redundant(const Frame& frame) {
   Memo::Key key = {frontier_.level(), frontier_.key(), frame.state};
-  if (frame.chain == 0) return memo_.rules_out(key, spares_.used(), reasons_);
+  if (frame.chain == 0) return memo_.rules_out(key, pending_.used(), reasons_);
   if (frame.state == anchor().state) return true;
   if (anchor().limit == 1) return false;
 
   key.scope = anchor().round;
   scratch_usage_.clear();
-  if (memo_.rules_out(key, spares_.used(), scratch_usage_)) return true;
-  scratch_usage_.push_back({frame.spare, spares_.used()[frame.spare]});
+  if (memo_.rules_out(key, pending_.used(), scratch_usage_)) return true;
+  scratch_usage_.push_back({frame.pending, pending_.used()[frame.pending]});
   for (const Frame& link : std::span(frames_).last(frame.chain - 1)) {
-    scratch_usage_.push_back({link.spare, spares_.used()[link.spare]});
+    scratch_usage_.push_back({link.pending, pending_.used()[link.pending]});
   }
-  spares_.condense(scratch_usage_, 0);
+  pending_.condense(scratch_usage_, 0);
   memo_.insert(key, scratch_usage_);
   return false;
 }
@@ -167,7 +167,7 @@ void Search::list_candidates(const Frame& frame) {
       std::swap(candidates_[at - 1], candidates_[at]);
     }
   });
-  if (!foreseen_ || candidates_.size() < first + 2) return;
+  if (!prepared_ || candidates_.size() < first + 2) return;
 
   const std::uint32_t due = candidates_.back();
   scratch_order_.clear();
@@ -203,25 +203,25 @@ void Search::try_candidate() {
   enter(next);
 }
 
-// Whether `call` reaches `result` also from before the chain's last spare, with that spare after it
-// or without it.
+// Whether `call` reaches `result` also from before the chain's last pending call, with that pending
+// call after it or without it.
 bool Search::could_have_come_first(const Call& call, std::uint64_t place, State result) {
   const State before = frames_[frames_.size() - 2].state;
-  const Call& spare = calls_[spares_.first_of(frames_.back().spare)];
+  const Call& pending = calls_[pending_.first_of(frames_.back().pending)];
   const std::span<const Outcome> first = step(before, call, place);
   scratch_outcomes_.assign(first.begin(), first.end());
   return std::ranges::any_of(scratch_outcomes_, [&](const Outcome& each) {
     return each.next == result ||
-           std::ranges::count(step(each.next, spare, place), result, &Outcome::next) > 0;
+           std::ranges::count(step(each.next, pending, place), result, &Outcome::next) > 0;
   });
 }
 
-void Search::try_spare() {
+void Search::try_pending() {
   Frame& frame = frames_.back();
   const std::uint32_t group = frame.group;
-  const std::optional<std::uint32_t> position = spares_.next_of(group);
+  const std::optional<std::uint32_t> position = pending_.next_of(group);
   const bool called = position && intervals_[*position].call <= frontier_.horizon();
-  const std::uint32_t sample = spares_.first_of(group);
+  const std::uint32_t sample = pending_.first_of(group);
   const bool useless = frame.chain > 0 && (traits_[sample] & kOverwrites) != 0;
   const std::span<const Outcome> outcomes = useless || frontier_.is_waiting(sample)
                                                 ? std::span<const Outcome>()
@@ -232,7 +232,7 @@ void Search::try_spare() {
     ++frame.group;
   }
   if (chosen >= outcomes.size() || outcomes[chosen].next == frame.state) return;
-  if (!called) return reasons_.push_back({group, spares_.used()[group]});
+  if (!called) return reasons_.push_back({group, pending_.used()[group]});
   if (frame.chain == anchor().limit) {
     anchor().cut_short = true;
     frame.group = kNoGroup;
@@ -243,15 +243,15 @@ void Search::try_spare() {
                       .place = frame.place,
                       .moves = static_cast<std::uint32_t>(moves_.size()),
                       .chain = frame.chain + 1,
-                      .spare = group};
+                      .pending = group};
   record(*position, outcomes, chosen);
-  spares_.use(group);
+  pending_.use(group);
   enter(next);
 }
 
 void Search::leave() {
   Frame& frame = frames_.back();
-  if (reasons_.size() > frame.reasons) spares_.condense(reasons_, frame.reasons);
+  if (reasons_.size() > frame.reasons) pending_.condense(reasons_, frame.reasons);
   if (frame.cut_short) {
     frame.limit += (frame.limit + 1) / 2;
     frame.round = ++rounds_ & INT64_MAX;
@@ -268,12 +268,12 @@ void Search::leave() {
 }
 
 void Search::undo(const Frame& frame) {
-  const std::size_t spares = frame.spare == kNoGroup ? 0 : 1;
-  for (; moves_.size() > frame.moves + spares; moves_.pop_back()) {
+  const std::size_t pending = frame.pending == kNoGroup ? 0 : 1;
+  for (; moves_.size() > frame.moves + pending; moves_.pop_back()) {
     frontier_.give_back(moves_.back().position);
   }
-  if (spares == 0) return;
-  spares_.restore(frame.spare);
+  if (pending == 0) return;
+  pending_.restore(frame.pending);
   moves_.pop_back();
 }
 

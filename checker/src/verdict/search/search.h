@@ -4,9 +4,8 @@
 // - A call that only observes is taken as soon as it is legal.
 // - Pending calls are tried last, in chains of growing length that must end in a required call, and
 //   only where that call could not as well have come first.
-// - A dead configuration is stored with the used-up pending calls that it was denied, and no
-// others,
-//   so that one entry serves for every way of getting there.
+// - A dead configuration is stored with only the used-up pending calls that it was denied, so that
+//   one entry serves for every way of getting there.
 #pragma once
 
 #include <cstddef>
@@ -21,7 +20,7 @@
 #include "search/frontier.h"
 #include "search/memo.h"
 #include "search/part.h"
-#include "search/spares.h"
+#include "search/pending_calls.h"
 #include "search/witness.h"
 
 namespace linsift::checker {
@@ -35,11 +34,11 @@ class Search {
 
   explicit Search(Machine& machine) : machine_(machine) {}
 
-  // Clears the machine. `foresee` costs a few passes, and is worth it for all but a short part.
-  void begin(const Part& part, std::span<const History::Edge> links, bool foresee);
+  // Clears the machine. `prepare` costs a few passes, and is worth it for all but a short part.
+  void begin(const Part& part, std::span<const History::Edge> links, bool prepare);
 
-  // Stalls after `patience` steps that get no further than before. It may then be run again.
-  Progress run(Budget& budget, std::uint64_t patience);
+  // Stalls after `stall_limit` steps that get no further than before. It may then be run again.
+  Progress run(Budget& budget, std::uint64_t stall_limit);
 
   // Once legal.
   std::span<const Move> moves() const { return moves_; }
@@ -54,21 +53,22 @@ class Search {
   enum Trait : std::uint8_t { kObserves = 1, kOverwrites = 2 };
   static constexpr std::uint32_t kNoGroup = UINT32_MAX;
 
-  // A configuration, and what is left to try from it: candidates, and then classes of spares. It is
-  // an anchor if a required call led to it, and otherwise a link of a chain of spares.
+  // A configuration, and what is left to try from it: candidates, and then classes of pending
+  // calls. It is an anchor if a required call led to it, and otherwise a link of a chain of pending
+  // calls.
   struct Frame {
     State state = 0;
     std::uint64_t place = 0;
-    std::uint32_t moves = 0;         // The size of moves_ before the move that led here.
-    std::uint32_t candidates = 0;    // Where its own begin in candidates_,
-    std::uint32_t reasons = 0;       // and in reasons_.
-    std::uint32_t group = 0;         // The class of spares that it is at.
-    std::uint32_t outcome = 0;       // The next outcome of the candidate or spare that it is at.
-    std::uint32_t chain = 0;         // How many spares lead to it from its anchor.
-    std::uint32_t spare = kNoGroup;  // The class of the spare that led here.
-    std::uint32_t limit = 1;         // For an anchor: the longest chain in this round,
-    std::uint64_t round : 63 = 0;    // the round's scope in the memo,
-    bool cut_short : 1 = false;      // and whether a chain reached the limit.
+    std::uint32_t moves = 0;       // The size of moves_ before the move that led here.
+    std::uint32_t candidates = 0;  // Where its own begin in candidates_,
+    std::uint32_t reasons = 0;     // and in reasons_.
+    std::uint32_t group = 0;       // The class of pending calls that it is at.
+    std::uint32_t outcome = 0;  // The next outcome of the candidate or pending call that it is at.
+    std::uint32_t chain = 0;    // How many pending calls lead to it from its anchor.
+    std::uint32_t pending = kNoGroup;  // The class of the pending call that led here.
+    std::uint32_t limit = 1;           // For an anchor: the longest chain in this round,
+    std::uint64_t round : 63 = 0;      // the round's scope in the memo,
+    bool cut_short : 1 = false;        // and whether a chain reached the limit.
   };
 
   void enter(Frame frame);
@@ -77,7 +77,7 @@ class Search {
   void list_candidates(const Frame& frame);
   void try_candidate();
   bool could_have_come_first(const Call& call, std::uint64_t place, State result);
-  void try_spare();
+  void try_pending();
   void leave();
   void undo(const Frame& frame);
   void record(std::uint32_t position, std::span<const Outcome> outcomes, std::size_t chosen);
@@ -94,15 +94,15 @@ class Search {
   std::vector<std::uint8_t> traits_;
   std::vector<std::uint32_t> blocked_;
   Frontier frontier_;
-  Spares spares_;
+  PendingCalls pending_;
   Memo memo_;
-  bool foreseen_ = false;
+  bool prepared_ = false;
   bool has_observers_ = false;
 
   std::vector<Frame> frames_;
   std::vector<Move> moves_;
   std::vector<std::uint32_t> candidates_;  // Each frame's, the next to try last.
-  std::vector<Usage> reasons_;             // The used-up spares that each frame's failures rest on.
+  std::vector<Usage> reasons_;  // The used-up pending calls that each frame's failures rest on.
   bool found_ = false;
 
   std::uint64_t steps_ = 0;

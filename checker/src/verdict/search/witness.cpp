@@ -10,8 +10,8 @@ constexpr std::uint32_t kNoTurn = UINT32_MAX;
 
 }  // namespace
 
-bool Auditor::is_ordered(const Part& part, std::span<const History::Edge> links,
-                         std::span<const Move> moves) {
+bool WitnessChecker::is_ordered(const Part& part, std::span<const History::Edge> links,
+                                std::span<const Move> moves) {
   turns_.assign(part.size(), kNoTurn);
   std::int64_t latest_call = INT64_MIN;
   for (std::uint32_t turn = 0; turn < moves.size(); ++turn) {
@@ -27,8 +27,8 @@ bool Auditor::is_ordered(const Part& part, std::span<const History::Edge> links,
       links, [&](History::Edge link) { return turns_[link.before] < turns_[link.after]; });
 }
 
-bool Auditor::confirms(const Part& part, std::span<const History::Edge> links, Machine& machine,
-                       std::span<const Move> moves) {
+bool WitnessChecker::confirms(const Part& part, std::span<const History::Edge> links,
+                              Machine& machine, std::span<const Move> moves) {
   if (!is_ordered(part, links, moves)) return false;
   states_.assign(1, machine.start(part.init));
   for (const Move& move : moves) {

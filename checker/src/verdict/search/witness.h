@@ -18,7 +18,7 @@ struct Move {
   Word answer = kAny;
 };
 
-class Auditor {
+class WitnessChecker {
  public:
   // Whether `moves` hold every completed operation, in an order that the part allows, and are
   // legal. `machine` is the one that the answers came from.

@@ -1,5 +1,5 @@
-// Spares: the pending calls, which the search may use or leave. Equal ones form a class and are
-// used in the order of their calls, so that a count for each class says which are gone.
+// PendingCalls: the pending calls, which the search may use or leave. Equal ones form a class and
+// are used in the order of their calls, so that a count for each class says which are gone.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@
 
 namespace linsift::checker {
 
-class Spares {
+class PendingCalls {
  public:
   void clear() { members_.clear(); }
   void add(std::uint32_t position) { members_.push_back(position); }

@@ -1,13 +1,13 @@
 // Sorts pending calls into classes.
-#include "search/spares.h"
+#include "search/pending_calls.h"
 
 #include <algorithm>
 #include <tuple>
 
 namespace linsift::checker {
 
-void Spares::classify(const Part& part, std::span<const Call> calls, bool by_thread,
-                      const Frontier& frontier) {
+void PendingCalls::classify(const Part& part, std::span<const Call> calls, bool by_thread,
+                            const Frontier& frontier) {
   groups_.clear();
   used_.clear();
   if (members_.empty()) return;
@@ -36,7 +36,7 @@ void Spares::classify(const Part& part, std::span<const Call> calls, bool by_thr
   strongest_.assign(groups_.size(), 0);
 }
 
-void Spares::condense(std::vector<Usage>& reasons, std::size_t first) {
+void PendingCalls::condense(std::vector<Usage>& reasons, std::size_t first) {
   std::size_t kept = first;
   for (std::size_t i = first; i < reasons.size(); ++i) {
     const std::uint32_t group = reasons[i].group;
