@@ -20,6 +20,9 @@ set_property(GLOBAL PROPERTY LINSIFT_INSTRUMENT_HEADER
 set(LINSIFT_BOOST_LOCKFREE_SUPPRESSIONS ${PROJECT_SOURCE_DIR}/cmake/boost_lockfree.supp
   CACHE INTERNAL "")
 include(cmake/LinsiftTest.cmake)
+if(LINSIFT_TESTING)
+  include(cmake/Expectations.cmake)
+endif()
 
 add_subdirectory(histories)
 add_subdirectory(scheduler)

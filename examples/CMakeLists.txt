@@ -1,7 +1,6 @@
 # `test` runs a program with the further arguments, and must fail as `kind`.
 function(example_fails test program kind)
-  add_test(NAME ${test} COMMAND ${program} --json ${ARGN})
-  set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION "\"kind\": ?\"${kind}\"")
+  linsift_expect(${test} fails:${kind} ${program} --json ${ARGN})
 endfunction()
 
 # linsift_add_test, for a program that is meant to fail: its builds get no CTest test of their own.

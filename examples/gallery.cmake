@@ -88,7 +88,7 @@ gallery_fails(libcuckoo explore libcuckoo_default_minimum exception)
 gallery_fails(libcuckoo explore libcuckoo_two_doublings crash)
 # The freed node shows as a wrong result where its memory is reused at once.
 example_fails(gallery.xenium_queue_eager_epochs.explore gallery_xenium_explore
-  "(use-after-free|not-linearizable)" --filter xenium_queue_eager_epochs)
+  use-after-free,not-linearizable --filter xenium_queue_eager_epochs)
 
 gallery_fails(atomic_queue races atomic_queue_pointers data-race)
 gallery_fails(moodycamel races moodycamel data-race)
@@ -107,6 +107,6 @@ gallery_passes(tbb_bounded_wait.weak tbb explore tbb_bounded_wait 600 --memory w
 gallery_fails(tbb explore tbb_queue not-linearizable --memory weak)
 gallery_fails(boost_lockfree explore boost_spsc not-linearizable --memory weak)
 
-add_test(NAME gallery.ck_ring.explore COMMAND gallery_ck_ring_explore --filter ck_ring)
-set_tests_properties(gallery.ck_ring.explore PROPERTIES
-  PASS_REGULAR_EXPRESSION "INCONCLUSIVE ck_ring: [^\n]*inline assembly[^\n]*stress build")
+linsift_expect(gallery.ck_ring.explore
+  "inconclusive matching INCONCLUSIVE ck_ring: .*inline assembly.*stress build"
+  gallery_ck_ring_explore --filter ck_ring)

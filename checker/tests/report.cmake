@@ -9,8 +9,9 @@ if(LINSIFT_SCHEDULER)
   add_custom_target(update_goldens COMMAND ${CMAKE_COMMAND} -DUPDATE=ON ${compare} VERBATIM)
   add_dependencies(update_goldens faults_explore faults_races)
 
-  linsift_add_test(assembly SOURCES tests/report/audit/assembly.cpp BUILDS explore
-    ARGS --executions 200)
-  set_tests_properties(assembly.explore PROPERTIES PASS_REGULAR_EXPRESSION
-    "INCONCLUSIVE assembly: [^\n]*`lock xadd` in AssemblyCounter::add .assembly.cpp:8.*PASSED atomic")
+  _linsift_add_programs(assembly builds SOURCES tests/report/audit/assembly.cpp BUILDS explore)
+  set(named "`lock xadd` in AssemblyCounter::add .assembly.cpp:8")
+  linsift_expect(assembly.explore
+    "inconclusive matching INCONCLUSIVE assembly: .*${named}.*PASSED atomic"
+    assembly_explore --executions 200)
 endif()

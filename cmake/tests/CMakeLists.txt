@@ -1,5 +1,6 @@
+add_test(NAME expectations COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/expect_test.py)
+
 # linsift as others build it, and as the manual shows it.
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 if(NOT LINSIFT_SCHEDULER)
   return()
 endif()
