@@ -13,6 +13,7 @@ set(LINSIFT_TESTING OFF)
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   set(LINSIFT_TESTING ON)
 endif()
+option(LINSIFT_CHECKS "Check the scheduler's own invariants as it runs" ${LINSIFT_TESTING})
 
 include(cmake/Components.cmake)
 set_property(GLOBAL PROPERTY LINSIFT_INSTRUMENT_HEADER

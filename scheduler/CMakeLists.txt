@@ -5,6 +5,7 @@ linsift_component(linsift_scheduling ROOT src/scheduling
 if(LINSIFT_SCHEDULER)
   include(src/machine/machine.cmake)
   include(src/simulator/simulator.cmake)
+  target_compile_definitions(linsift_fibers PRIVATE $<$<BOOL:${LINSIFT_CHECKS}>:LINSIFT_CHECKS>)
 endif()
 
 if(LINSIFT_TESTING)
