@@ -6,14 +6,12 @@ linsift_component(linsift_verdict ROOT src/verdict
 
 linsift_component(linsift_page ROOT src/reports FOLDERS page USES linsift_verdict)
 
-# All that a test prints or saves.
-linsift_component(linsift_reports ROOT src/reports FOLDERS terminal output
+# The results of a test as plain data, and all that is printed or saved of them.
+linsift_component(linsift_reports ROOT src/reports FOLDERS results terminal output
   USES linsift_page linsift_scheduling)
-target_include_directories(linsift_reports PRIVATE src/harness)
 
 # Generate, run, check, shrink.
 linsift_component(linsift_harness ROOT src/harness USES linsift_reports CLI11::CLI11)
-target_link_libraries(linsift_reports PRIVATE linsift_harness)
 
 # What users link. It is shared so that its templates stay apart from theirs: see exports.map.
 set(parts linsift_histories linsift_scheduling linsift_verdict linsift_page linsift_reports

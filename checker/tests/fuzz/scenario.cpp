@@ -1,9 +1,8 @@
 // The fuzz target of scenario text.
-#include "scenario/scenario.h"
-
 #include <memory>
 
 #include "fuzz/targets.h"
+#include "scenario/notation.h"
 
 namespace linsift::fuzz {
 namespace {

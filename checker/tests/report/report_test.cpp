@@ -12,7 +12,7 @@
 #include <sstream>
 #include <string>
 
-#include "scenario/findings.h"
+#include "results/findings.h"
 #include "text/escape.h"
 
 namespace linsift::checker {

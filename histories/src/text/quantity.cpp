@@ -53,4 +53,14 @@ absl::StatusOr<std::uint64_t> parse_size(std::string_view text) {
   return static_cast<std::uint64_t>(std::min(std::ldexp(count, shift), 0x1p62));
 }
 
+std::string grouped(std::uint64_t number) {
+  std::string text = std::to_string(number);
+  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
+  return text;
+}
+
+std::string counted(std::uint64_t number, std::string_view noun) {
+  return grouped(number) + " " + std::string(noun) + (number == 1 ? "" : "s");
+}
+
 }  // namespace linsift::histories

@@ -14,9 +14,12 @@
 #include "flags/flags.h"
 #include "linsift/detail/runnable.h"
 #include "output/github.h"
+#include "output/json.h"
 #include "output/junit.h"
 #include "terminal/report.h"
+#include "terminal/run.h"
 #include "text/escape.h"
+#include "text/json.h"
 #include "workers/interrupt.h"
 #include "workers/worker.h"
 
@@ -143,7 +146,7 @@ int run_all(int argc, const char* const* argv, std::span<const Runnable* const> 
   if (options.list) {
     for (const checker::Definition* const test : *chosen) {
       checker::print(stdout, options.json
-                                 ? "{\"test\":" + histories::json_string(test->name) + "}\n"
+                                 ? histories::Json::object({{"test", test->name}}).text() + "\n"
                                  : histories::printable(test->name) + "\n");
     }
     return 0;

@@ -11,6 +11,8 @@
 #include "formats/writer.h"
 #include "models/catalog.h"
 #include "output/save.h"
+#include "scenario/judge.h"
+#include "scenario/notation.h"
 #include "schedule/schedule_file.h"
 #include "terminal/report.h"
 #include "text/escape.h"

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "linsift/options.h"
+#include "results/findings.h"
 #include "scenario/definition.h"
-#include "scenario/findings.h"
 
 namespace linsift::checker {
 

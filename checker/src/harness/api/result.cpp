@@ -2,7 +2,8 @@
 
 #include <ostream>
 
-#include "output/test_run.h"
+#include "output/json.h"
+#include "terminal/run.h"
 
 namespace linsift {
 namespace {
@@ -28,7 +29,7 @@ bool Result::complete() const { return run_->findings.complete.value_or(false); 
 std::uint64_t Result::pruned() const { return run_->findings.pruned.value_or(0); }
 
 std::string Result::kind() const {
-  return failed() ? std::string(checker::name_of(failure_of(*run_).kind)) : "";
+  return failed() ? std::string(scheduler::name_of(failure_of(*run_).kind)) : "";
 }
 std::string Result::scenario() const { return failure_of(*run_).shown.scenario; }
 std::size_t Result::operations() const { return failure_of(*run_).shrunk.scenario.size(); }

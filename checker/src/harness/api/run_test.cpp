@@ -3,7 +3,7 @@
 #include <chrono>
 #include <utility>
 
-#include "api/vet.h"
+#include "api/validate.h"
 #include "explore/explore.h"
 #include "flags/resolve.h"
 #include "mutate/mutate.h"
@@ -56,7 +56,8 @@ TestRun run_test(const Definition& definition, const Flags& flags, const Launch&
   std::vector<std::string> notes;
   const absl::StatusOr<Options> options = resolve(definition.options, flags, this_build(), notes);
   if (!options.ok()) return refuse_test(definition, options.status());
-  if (const absl::Status flaw = vet(definition); !flaw.ok()) return refuse_test(definition, flaw);
+  if (const absl::Status flaw = validate(definition); !flaw.ok())
+    return refuse_test(definition, flaw);
   absl::StatusOr<Findings> found = drive(definition, *options);
   if (!found.ok()) return refuse_test(definition, found.status());
 

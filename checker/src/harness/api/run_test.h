@@ -4,7 +4,7 @@
 #include "absl/status/status.h"
 #include "api/present.h"
 #include "flags/flags.h"
-#include "output/test_run.h"
+#include "results/findings.h"
 #include "scenario/definition.h"
 
 namespace linsift::checker {

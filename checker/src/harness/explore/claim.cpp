@@ -174,7 +174,7 @@ void state_claim(const Task& task, const Totals& totals, Findings& findings) {
   if (remarks.suppressed_races > 0) {
     absl::StrAppend(&findings.summary, "; ", counted(remarks.suppressed_races, "race"),
                     " suppressed");
-    findings.json["suppressed_races"] = absl::StrCat(remarks.suppressed_races);
+    findings.suppressed_races = remarks.suppressed_races;
   }
   if (!why && counts.cut_off_waiting > 0) {
     findings.notes.push_back("Not counted: " + counted(counts.cut_off_waiting, "execution") +

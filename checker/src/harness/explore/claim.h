@@ -3,7 +3,7 @@
 
 #include "explore/campaign.h"
 #include "explore/task.h"
-#include "scenario/findings.h"
+#include "results/findings.h"
 
 namespace linsift::checker {
 

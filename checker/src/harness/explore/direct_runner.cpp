@@ -25,37 +25,6 @@ constexpr std::uint64_t kSlownessOfRaces = 8;
 constexpr int kRaceRepeats = 40;
 constexpr std::size_t kFramesOfALoop = 3;
 
-std::optional<FailureKind> failure_of(End end) {
-  switch (end) {
-    case End::kDeadlock:
-      return FailureKind::kDeadlock;
-    case End::kLivelock:
-      return FailureKind::kLivelock;
-    case End::kObstruction:
-      return FailureKind::kObstruction;
-    case End::kCrash:
-      return FailureKind::kCrash;
-    case End::kAssertion:
-      return FailureKind::kAssertion;
-    case End::kException:
-      return FailureKind::kException;
-    case End::kInvariant:
-      return FailureKind::kInvariant;
-    case End::kUseAfterFree:
-      return FailureKind::kUseAfterFree;
-    case End::kDoubleFree:
-      return FailureKind::kDoubleFree;
-    case End::kDataRace:
-      return FailureKind::kDataRace;
-    case End::kFinished:
-    case End::kAbandoned:
-    case End::kStepLimit:
-    case End::kUnsupported:
-      break;
-  }
-  return std::nullopt;
-}
-
 std::uint64_t work_of(const scheduler::Execution& execution, bool races) {
   return (kWorkOfARun + execution.steps + execution.accesses + execution.bulk / 4) *
          (races ? kSlownessOfRaces : 1);
@@ -82,14 +51,15 @@ void DirectRunner::load(const Scenario& scenario) {
 }
 
 const Run& DirectRunner::run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
-                             const Wants& wants) {
+                             const RunRequest& request) {
   if (channel_ != nullptr) channel_->beat();
-  noted_sites_ |= wants.sites;
-  const scheduler::RunOptions options{
-      .trace = wants.steps || wants.report, .note_sites = wants.sites, .break_at = wants.break_at};
+  noted_sites_ |= request.sites;
+  const scheduler::RunOptions options{.trace = request.steps || request.report,
+                                      .note_sites = request.sites,
+                                      .break_at = request.break_at};
   const scheduler::Execution& execution = workload_.run(settings, strategy, options);
-  const bool seeks_race = wants.race && engine_.detects_races() && wants.break_at == 0;
-  for (int i = 0; seeks_race && i < kRaceRepeats && !failure_of(execution.end); ++i) {
+  const bool seeks_race = request.race && engine_.detects_races() && request.break_at == 0;
+  for (int i = 0; seeks_race && i < kRaceRepeats && !is_failure(execution.end); ++i) {
     const std::vector<scheduler::Choice> choices = execution.choices;
     scheduler::Replay again(choices);
     collect_observations(nullptr);
@@ -110,7 +80,7 @@ const Run& DirectRunner::run(const scheduler::Settings& settings, scheduler::Str
   run_.fingerprint = fingerprint;
 
   trace_.reset();
-  if (wants.report && execution.end != End::kAbandoned) {
+  if (request.report && execution.end != End::kAbandoned) {
     rest(true);
     trace_ = engine_.describe(workload_.root());
     rest(false);
@@ -135,8 +105,8 @@ void DirectRunner::judge_end() {
     // One that was cut off may have been about to return, so it is never held against the code.
     run_.status =
         run_.status == RunStatus::kPassed ? RunStatus::kCutOffWaiting : RunStatus::kCutOff;
-  } else if (const std::optional<FailureKind> kind = failure_of(end)) {
-    fail(*kind, run_.execution->message);
+  } else if (is_failure(end)) {
+    fail(end, run_.execution->message);
     return;
   } else {
     run_.status = end == End::kAbandoned   ? RunStatus::kAbandoned

@@ -23,7 +23,7 @@ class DirectRunner final : public Runner {
 
   void load(const Scenario& scenario) override;
   const Run& run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
-                 const Wants& wants) override;
+                 const RunRequest& request) override;
   Details details() override;
   Remarks remarks() override;
 

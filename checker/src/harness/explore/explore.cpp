@@ -16,7 +16,7 @@ namespace linsift::checker {
 namespace {
 
 // A regression's scenario gets a tenth of the default budget.
-constexpr std::uint64_t kRegressionHaste = 10;
+constexpr std::uint64_t kRegressionBudgetDivisor = 10;
 
 absl::StatusOr<Task> task_of(const Definition& definition, const Options& options) {
   absl::StatusOr<std::vector<Scenario>> fixed =
@@ -53,7 +53,7 @@ absl::StatusOr<Findings> search_afresh(const Definition& definition, const Optio
   task.options.memory = settings.weak_memory ? Memory::kWeak : Memory::kSc;
   task.options.non_blocking = settings.non_blocking;
   task.options.spurious = settings.spurious > 0;
-  task.haste = kRegressionHaste;
+  task.budget_divisor = kRegressionBudgetDivisor;
   return findings_of(inquire(task));
 }
 

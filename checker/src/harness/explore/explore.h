@@ -9,8 +9,8 @@
 #include "absl/status/statusor.h"
 #include "execution/engine.h"
 #include "linsift/options.h"
+#include "results/findings.h"
 #include "scenario/definition.h"
-#include "scenario/findings.h"
 
 namespace linsift::checker {
 

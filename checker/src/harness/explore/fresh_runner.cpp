@@ -16,17 +16,17 @@ std::uint64_t work_of_a_fork() { return scheduler::engine()->detects_races() ? 3
 }  // namespace
 
 const Run& FreshRunner::run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
-                            const Wants& wants) {
+                            const RunRequest& request) {
   const auto work = [&](Channel& parent) {
     DirectRunner runner(definition_, &parent);
     runner.load(scenario_);
     Transcriber transcriber(strategy);
     Reply reply;
-    reply.run = runner.run(settings, transcriber, wants);
+    reply.run = runner.run(settings, transcriber, request);
     reply.execution = *reply.run.execution;
     reply.transcript = transcriber.transcript();
     if (reply.run.status == RunStatus::kFailed) reply.details = runner.details();
-    if (wants.remarks) reply.remarks = runner.remarks();
+    if (request.remarks) reply.remarks = runner.remarks();
     parent.send(pack(reply));
   };
   const auto worker = Worker::start(work, worker_options_);
@@ -39,7 +39,7 @@ const Run& FreshRunner::run(const scheduler::Settings& settings, scheduler::Stra
   reply_.run.execution = &reply_.execution;
   reply_.run.work += work_of_a_fork();
   play_transcript(reply_.transcript, strategy);
-  if (wants.remarks) remarks_.add(reply_.remarks);
+  if (request.remarks) remarks_.add(reply_.remarks);
   return reply_.run;
 }
 

@@ -22,7 +22,7 @@ class FreshRunner final : public Runner {
 
   void load(const Scenario& scenario) override { scenario_ = scenario; }
   const Run& run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
-                 const Wants& wants) override;
+                 const RunRequest& request) override;
   Details details() override { return reply_.details; }
   Remarks remarks() override { return remarks_; }
 

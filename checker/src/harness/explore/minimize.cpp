@@ -27,37 +27,37 @@ using scheduler::Settings;
 // The work that may have been done by the end of each stage.
 constexpr std::uint64_t kQuickWork = 8'000'000;
 constexpr std::uint64_t kThoroughWork = 24'000'000;
-constexpr std::uint64_t kCalmingWork = 6'000'000;  // On top of that.
+constexpr std::uint64_t kSimplifyingWork = 6'000'000;  // On top of that.
 // A run of --mutate has many failures, and few of them are ever read.
-constexpr std::uint64_t kMutantHaste = 20;
+constexpr std::uint64_t kMutantBudgetDivisor = 20;
 
 // Executions for each candidate, in a stage.
 struct Effort {
   int scripted = 0;
   int depth_first = 0;
-  int sampled = 0;   // By each of two strategies.
-  int stranger = 0;  // For one that is no edit.
+  int sampled = 0;    // By each of two strategies.
+  int unrelated = 0;  // For one that is no edit.
 };
-constexpr Effort kQuick = {.scripted = 12, .depth_first = 24, .sampled = 8, .stranger = 0};
-constexpr Effort kThorough = {.scripted = 40, .depth_first = 600, .sampled = 100, .stranger = 150};
+constexpr Effort kQuick = {.scripted = 12, .depth_first = 24, .sampled = 8, .unrelated = 0};
+constexpr Effort kThorough = {.scripted = 40, .depth_first = 600, .sampled = 100, .unrelated = 150};
 constexpr std::size_t kMostActionsEnumerated = 5;
-constexpr int kCalmingExecutions = 4000;
+constexpr int kSimplifyingExecutions = 4000;
 
 // What a reader must keep in mind to follow an execution.
-struct Unrest {
+struct Complexity {
   std::uint32_t preemptions = 0;
   std::uint32_t reorderings = 0;
-  std::ptrdiff_t oddities = 0;
+  std::ptrdiff_t deviations = 0;
 
-  auto rank() const { return std::tuple(preemptions, reorderings, oddities); }
+  auto rank() const { return std::tuple(preemptions, reorderings, deviations); }
 };
 
-Unrest unrest_of(const scheduler::Execution& execution) {
-  const auto is_odd = [](const scheduler::Choice& choice) {
+Complexity complexity_of(const scheduler::Execution& execution) {
+  const auto deviates = [](const scheduler::Choice& choice) {
     return choice.kind != scheduler::ChoiceKind::kThread && choice.value != 0;
   };
   return {execution.preemptions, execution.reorderings,
-          std::ranges::count_if(execution.choices, is_odd)};
+          std::ranges::count_if(execution.choices, deviates)};
 }
 
 class Minimizer final : public Trials {
@@ -65,7 +65,7 @@ class Minimizer final : public Trials {
   Minimizer(const Task& task, FailureKind kind, Sample failing, Channel& parent,
             std::atomic<std::uint64_t>& executions)
       : task_(task),
-        haste_(task.mutation ? kMutantHaste : 1),
+        budget_divisor_(task.mutation ? kMutantBudgetDivisor : 1),
         kind_(kind),
         parent_(parent),
         executions_(executions),
@@ -80,10 +80,10 @@ class Minimizer final : public Trials {
       shrink(kThorough, kThoroughWork);
     }
     // Whatever the scenario took, its schedule gets a share.
-    limit_ = std::max(work_, kThoroughWork / haste_) + kCalmingWork / haste_;
+    limit_ = std::max(work_, kThoroughWork / budget_divisor_) + kSimplifyingWork / budget_divisor_;
     runner_->load(best_.scenario);
-    calming_ = true;
-    for (edit_script(); search_calmer();) edit_script();
+    simplifying_ = true;
+    for (edit_script(); search_simpler();) edit_script();
   }
 
  private:
@@ -91,7 +91,7 @@ class Minimizer final : public Trials {
 
   void shrink(const Effort& effort, std::uint64_t work) {
     effort_ = effort;
-    limit_ = work / haste_;
+    limit_ = work / budget_divisor_;
     shrink_scenario(task_.definition, best_.scenario, Waiting::kMayLast, *this);
   }
 
@@ -112,8 +112,8 @@ class Minimizer final : public Trials {
     if (candidate.origins.empty()) {
       // In a longer one, depth-first search would not get past a single preemption.
       return scenario.size() <= kMostActionsEnumerated
-                 ? search(scenario, settings, SearchKind::kDepthFirst, bound, effort_.stranger)
-                 : search(scenario, settings, SearchKind::kPos, bound, effort_.stranger / 2);
+                 ? search(scenario, settings, SearchKind::kDepthFirst, bound, effort_.unrelated)
+                 : search(scenario, settings, SearchKind::kPos, bound, effort_.unrelated / 2);
     }
     const Script script = adapted(script_, candidate.origins,
                                   scenario.columns.size() == best_.scenario.columns.size());
@@ -132,7 +132,7 @@ class Minimizer final : public Trials {
     Script edited;
     for (bool again = true; again;) {
       again = false;
-      for (std::size_t index = 0; !spent() && calmer(script_, index, edited);) {
+      for (std::size_t index = 0; !spent() && simplified(script_, index, edited);) {
         if (follow(best_.scenario, edited)) {
           again = true;
         } else {
@@ -142,20 +142,21 @@ class Minimizer final : public Trials {
     }
   }
 
-  // Depth-first search tries the calmest executions first, so in a small scenario it finds the
+  // Depth-first search tries the simplest executions first, so in a small scenario it finds the
   // best.
-  bool search_calmer() {
+  bool search_simpler() {
     const auto below = [&](int bound, const Settings& settings) {
       allowance_ = work_ + (limit_ - std::min(limit_, work_)) / 3;
-      return search(best_.scenario, settings, SearchKind::kDepthFirst, bound, kCalmingExecutions);
+      return search(best_.scenario, settings, SearchKind::kDepthFirst, bound,
+                    kSimplifyingExecutions);
     };
     const Settings settings = best_.schedule.settings;
     Settings finer = settings;
     finer.plain_switches = true;
-    const auto preemptions = static_cast<int>(unrest_.preemptions);
+    const auto preemptions = static_cast<int>(complexity_.preemptions);
     return (preemptions > 0 && below(preemptions - 1, settings)) ||
            (preemptions > 1 && finer != settings && below(preemptions - 1, finer)) ||
-           (unrest_.oddities > 0 && below(preemptions, settings));
+           (complexity_.deviations > 0 && below(preemptions, settings));
   }
 
   bool follow(const Scenario& scenario, const Script& script) {
@@ -185,28 +186,28 @@ class Minimizer final : public Trials {
 
   bool adopt(const Scenario& scenario, const Settings& settings, const Run& run) {
     if (!run.fails_as(kind_)) return false;
-    const Unrest unrest = unrest_of(*run.execution);
+    const Complexity complexity = complexity_of(*run.execution);
     const std::optional<int> bound = task_.options.preemptions;
-    if ((calming_ && unrest.rank() >= unrest_.rank()) ||
-        (bound && std::cmp_greater(unrest.preemptions, *bound))) {
+    if ((simplifying_ && complexity.rank() >= complexity_.rank()) ||
+        (bound && std::cmp_greater(complexity.preemptions, *bound))) {
       return false;
     }
     best_ = {scenario, {settings, run.execution->choices}, run.fingerprint};
     parent_.send(pack(best_));
     write_script();
-    unrest_ = unrest;
+    complexity_ = complexity;
     return true;
   }
 
   void write_script() {
     scheduler::Replay replay(best_.schedule.choices);
     ScriptWriter writer(best_.scenario, replay);
-    unrest_ = unrest_of(*execute(best_.schedule.settings, writer).execution);
+    complexity_ = complexity_of(*execute(best_.schedule.settings, writer).execution);
     script_ = writer.finish();
   }
 
   const Task& task_;
-  std::uint64_t haste_;
+  std::uint64_t budget_divisor_;
   FailureKind kind_;
   Channel& parent_;
   std::atomic<std::uint64_t>& executions_;  // For the progress line.
@@ -215,10 +216,10 @@ class Minimizer final : public Trials {
 
   Sample best_;
   Script script_;  // These two of best_.
-  Unrest unrest_;
+  Complexity complexity_;
 
   Effort effort_;
-  bool calming_ = false;
+  bool simplifying_ = false;
   std::uint64_t work_ = 0;
   std::uint64_t limit_ = 0;      // Of the stage.
   std::uint64_t allowance_ = 0;  // Of the candidate, so that a slow one cannot take it all.

@@ -188,11 +188,12 @@ Quota budget_of(const Task& task) {
   const Options& options = task.options;
   if (options.executions || options.time) return {options.executions, std::nullopt};
   if (task.exhaustive()) {
-    return {kDefaultExhaustiveExecutions / task.haste, kDefaultExhaustiveWork / task.haste};
+    return {kDefaultExhaustiveExecutions / task.budget_divisor,
+            kDefaultExhaustiveWork / task.budget_divisor};
   }
   const bool races = scheduler::engine()->detects_races();
-  return {(races ? kDefaultRaceExecutions : kDefaultExecutions) / task.haste,
-          kDefaultWork / task.haste / options.shard.count};
+  return {(races ? kDefaultRaceExecutions : kDefaultExecutions) / task.budget_divisor,
+          kDefaultWork / task.budget_divisor / options.shard.count};
 }
 
 scheduler::Settings settings_of(const Task& task) {

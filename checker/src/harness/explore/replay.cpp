@@ -70,10 +70,10 @@ absl::StatusOr<std::vector<std::string>> files_under(const std::string& director
 }  // namespace
 
 Replayed replay(Runner& runner, const Definition& definition, const Sample& sample,
-                std::uint64_t seed, const Wants& wants) {
+                std::uint64_t seed, const RunRequest& request) {
   runner.load(sample.scenario);
   scheduler::Replay strategy(sample.schedule.choices);
-  const Run& run = runner.run(sample.schedule.settings, strategy, wants);
+  const Run& run = runner.run(sample.schedule.settings, strategy, request);
   Replayed replayed;
   replayed.status = run.status;
   replayed.message = run.message;
@@ -104,7 +104,7 @@ Replayed replay(Runner& runner, const Definition& definition, const Sample& samp
     failure.trace = std::move(details.trace);
     failure.explanation = std::move(details.explanation);
   }
-  if (wants.remarks) replayed.remarks = runner.remarks();
+  if (request.remarks) replayed.remarks = runner.remarks();
   return replayed;
 }
 
@@ -157,16 +157,16 @@ bool needs_races_build(const Saved& saved) {
 
 Replayed replay_saved(const Definition& definition, const Options& options, const Saved& saved,
                       bool quiet) {
-  const Wants wants{.report = true,
-                    .remarks = true,
-                    .break_at = options.break_at.value_or(0),
-                    .race = saved.file.kind == name_of(FailureKind::kDataRace)};
+  const RunRequest request{.report = true,
+                           .remarks = true,
+                           .break_at = options.break_at.value_or(0),
+                           .race = saved.file.kind == name_of(FailureKind::kDataRace)};
   if (options.break_at) {
     DirectRunner here(definition, nullptr);
-    return replay(here, definition, saved.sample, saved.file.seed, wants);
+    return replay(here, definition, saved.sample, saved.file.seed, request);
   }
   FreshRunner fresh(definition, options, quiet);
-  return replay(fresh, definition, saved.sample, saved.file.seed, wants);
+  return replay(fresh, definition, saved.sample, saved.file.seed, request);
 }
 
 absl::StatusOr<Findings> findings_of_replay(Replayed replayed, const Saved& saved) {

@@ -23,7 +23,7 @@ struct Replayed {
 
 // `seed` is only for the schedule's text.
 Replayed replay(Runner& runner, const Definition& definition, const Sample& sample,
-                std::uint64_t seed, const Wants& wants);
+                std::uint64_t seed, const RunRequest& request);
 
 // A failed test, or an inconclusive one if there is reason to doubt the failure.
 void conclude_failure(Replayed replayed, Findings& findings);

@@ -8,12 +8,10 @@
 #include <vector>
 
 #include "execution/engine.h"
-#include "scenario/findings.h"
-#include "scenario/scenario.h"
+#include "results/findings.h"
+#include "scenario/notation.h"
 
 namespace linsift::checker {
-
-using Outcomes = std::map<std::string, std::uint64_t>;
 
 enum class RunStatus : std::uint8_t {
   kPassed,
@@ -56,7 +54,7 @@ struct Remarks {
   std::uint64_t suppressed_races = 0;
 };
 
-struct Wants {
+struct RunRequest {
   bool steps = false;    // Execution::step_fingerprints.
   bool report = false;   // The optional parts of Details.
   bool sites = false;    // That the atomic operations which it reaches be noted.
@@ -72,7 +70,7 @@ class Runner {
   virtual void load(const Scenario& scenario) = 0;
   // The result stands until the next run.
   virtual const Run& run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
-                         const Wants& wants) = 0;
+                         const RunRequest& request) = 0;
   // Of the last run, which must have failed.
   virtual Details details() = 0;
   virtual Remarks remarks() = 0;

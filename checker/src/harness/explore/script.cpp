@@ -11,22 +11,22 @@ namespace {
 
 using scheduler::AccessKind;
 using scheduler::ThreadChoice;
-using Stretch = Script::Stretch;
+using Slice = Script::Slice;
 
 bool contested(const ThreadChoice& choice) { return (choice.enabled & (choice.enabled - 1)) != 0; }
 
-// Joins a stretch to the next one of its actor, at the place of the one or of the other.
-void join(std::vector<Stretch>& stretches, std::size_t index, bool early) {
-  const auto first = stretches.begin() + index;
-  const auto second = std::ranges::find(first + 1, stretches.end(), first->actor, &Stretch::actor);
-  if (second != stretches.end()) {
+// Joins a slice to the next one of its actor, at the place of the one or of the other.
+void join(std::vector<Slice>& slices, std::size_t index, bool early) {
+  const auto first = slices.begin() + index;
+  const auto second = std::ranges::find(first + 1, slices.end(), first->actor, &Slice::actor);
+  if (second != slices.end()) {
     second->steps += first->steps;
     *first = *second;
-    stretches.erase(early ? second : first);
+    slices.erase(early ? second : first);
   } else if (early) {
     first->preempted = false;
   } else {
-    stretches.erase(first);
+    slices.erase(first);
   }
 }
 
@@ -46,17 +46,17 @@ Script adapted(const Script& script, std::span<const std::uint32_t> origins, boo
     }
   };
   Script result;
-  renumber(script.stretches, result.stretches);
-  renumber(script.oddities, result.oddities);
+  renumber(script.slices, result.slices);
+  renumber(script.deviations, result.deviations);
   return result;
 }
 
 Script jittered(Script script, Random& random) {
   std::vector<std::uint32_t*> places;
-  for (Stretch& stretch : script.stretches) {
-    if (stretch.preempted) places.push_back(&stretch.steps);
+  for (Slice& slice : script.slices) {
+    if (slice.preempted) places.push_back(&slice.steps);
   }
-  for (Script::Oddity& oddity : script.oddities) places.push_back(&oddity.ordinal);
+  for (Script::Deviation& deviation : script.deviations) places.push_back(&deviation.ordinal);
   for (auto moves = 1 + random.below(2); moves > 0 && !places.empty(); --moves) {
     std::uint32_t& place = *places[random.below(places.size())];
     const auto distance = static_cast<std::uint32_t>(1 + random.below(1 + random.below(4)));
@@ -65,33 +65,33 @@ Script jittered(Script script, Random& random) {
   return script;
 }
 
-bool calmer(const Script& script, std::size_t index, Script& result) {
+bool simplified(const Script& script, std::size_t index, Script& result) {
   result = script;
   const auto is_next = [&] { return index-- == 0; };
-  // Long runs of stretches at once, and then single ones.
-  const std::size_t count = script.stretches.size();
+  // Long runs of slices at once, and then single ones.
+  const std::size_t count = script.slices.size();
   for (std::size_t chunk = count / 2; chunk >= 4; chunk /= 2) {
     for (std::size_t start = 0; start < count; start += chunk) {
       if (!is_next()) continue;
       for (std::size_t i = std::min(start + chunk, count); i-- > start;) {
-        if (result.stretches[i].preempted) join(result.stretches, i, true);
+        if (result.slices[i].preempted) join(result.slices, i, true);
       }
       return true;
     }
   }
   for (std::size_t i = count; i-- > 0;) {
     for (const bool early : {true, false}) {
-      if (!script.stretches[i].preempted || !is_next()) continue;
-      join(result.stretches, i, early);
+      if (!script.slices[i].preempted || !is_next()) continue;
+      join(result.slices, i, early);
       return true;
     }
   }
-  if (script.oddities.size() > 1 && is_next()) {
-    result.oddities.clear();
+  if (script.deviations.size() > 1 && is_next()) {
+    result.deviations.clear();
     return true;
   }
-  if (index >= script.oddities.size()) return false;
-  result.oddities.erase(result.oddities.begin() + index);
+  if (index >= script.deviations.size()) return false;
+  result.deviations.erase(result.deviations.begin() + index);
   return true;
 }
 
@@ -110,7 +110,7 @@ void ActorTracker::on_access(int thread, const scheduler::Access& access) {
   }
 }
 
-Script::Oddity ActorTracker::count(const scheduler::ValueChoice& choice) {
+Script::Deviation ActorTracker::count(const scheduler::ValueChoice& choice) {
   const Actor actor = actors_[choice.thread];
   auto& asked = asked_[actor + scheduler::kMaxThreads][static_cast<std::size_t>(choice.kind)];
   return {actor, choice.kind, asked++, 0};
@@ -123,7 +123,7 @@ int ScriptWriter::pick_thread(const ThreadChoice& choice) {
   const bool recorded = chosen_;
   end_step();
   if (recorded && thread != choice.current) {
-    script_.stretches.back().preempted = choice.preemptible;
+    script_.slices.back().preempted = choice.preemptible;
   }
   chosen_ = !choice.forced;
   tracker_.begin_step(thread);
@@ -131,19 +131,19 @@ int ScriptWriter::pick_thread(const ThreadChoice& choice) {
 }
 
 int ScriptWriter::pick_value(const scheduler::ValueChoice& choice) {
-  Script::Oddity oddity = tracker_.count(choice);
-  oddity.value = inner_.pick_value(choice);
-  if (oddity.value > 0) script_.oddities.push_back(oddity);
-  return oddity.value;
+  Script::Deviation deviation = tracker_.count(choice);
+  deviation.value = inner_.pick_value(choice);
+  if (deviation.value > 0) script_.deviations.push_back(deviation);
+  return deviation.value;
 }
 
 void ScriptWriter::end_step() {
   if (!std::exchange(chosen_, false)) return;
-  std::vector<Stretch>& stretches = script_.stretches;
-  if (stretches.empty() || stretches.back().actor != tracker_.stepping()) {
-    stretches.push_back({tracker_.stepping()});
+  std::vector<Slice>& slices = script_.slices;
+  if (slices.empty() || slices.back().actor != tracker_.stepping()) {
+    slices.push_back({tracker_.stepping()});
   }
-  ++stretches.back().steps;
+  ++slices.back().steps;
 }
 
 Script ScriptWriter::finish() {
@@ -152,21 +152,21 @@ Script ScriptWriter::finish() {
 }
 
 int ScriptReader::pick_thread(const ThreadChoice& choice) {
-  if (given_ > 0 && tracker_.stepping() == script_.stretches[cursor_].actor) ++taken_;
+  if (given_ > 0 && tracker_.stepping() == script_.slices[cursor_].actor) ++taken_;
   const int thread = next_thread(choice);
   tracker_.begin_step(thread);
   return thread;
 }
 
 int ScriptReader::next_thread(const ThreadChoice& choice) {
-  for (; cursor_ < script_.stretches.size(); ++cursor_, taken_ = given_ = 0) {
-    const Stretch& stretch = script_.stretches[cursor_];
-    const int thread = tracker_.thread_of(stretch.actor);
-    const bool outside = stretch.actor < 0;
+  for (; cursor_ < script_.slices.size(); ++cursor_, taken_ = given_ = 0) {
+    const Slice& slice = script_.slices[cursor_];
+    const int thread = tracker_.thread_of(slice.actor);
+    const bool outside = slice.actor < 0;
     // Between actions a thread has no end of its own to run to.
-    const bool counted = stretch.preempted || (outside && has_actions_);
-    const bool gives_way = choice.yielding && choice.current == thread && given_ >= stretch.steps;
-    if (tracker_.has_returned(stretch.actor) || (counted && taken_ >= stretch.steps) ||
+    const bool counted = slice.preempted || (outside && has_actions_);
+    const bool gives_way = choice.yielding && choice.current == thread && given_ >= slice.steps;
+    if (tracker_.has_returned(slice.actor) || (counted && taken_ >= slice.steps) ||
         (outside && tracker_.actor_on(thread) >= 0) || gives_way) {
       continue;
     }
@@ -174,17 +174,18 @@ int ScriptReader::next_thread(const ThreadChoice& choice) {
       ++given_;
       return thread;
     }
-    // While a single thread can run, as in the before part, a stretch that has not begun waits.
+    // While a single thread can run, as in the before part, a slice that has not begun waits.
     if (!contested(choice) && given_ == 0) break;
   }
   return scheduler::undisturbed(choice);
 }
 
 int ScriptReader::pick_value(const scheduler::ValueChoice& choice) {
-  const Script::Oddity here = tracker_.count(choice);
-  for (const Script::Oddity& oddity : script_.oddities) {
-    if (oddity.actor == here.actor && oddity.kind == here.kind && oddity.ordinal == here.ordinal) {
-      return std::min(oddity.value, choice.count - 1);
+  const Script::Deviation here = tracker_.count(choice);
+  for (const Script::Deviation& deviation : script_.deviations) {
+    if (deviation.actor == here.actor && deviation.kind == here.kind &&
+        deviation.ordinal == here.ordinal) {
+      return std::min(deviation.value, choice.count - 1);
     }
   }
   return 0;

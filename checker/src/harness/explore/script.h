@@ -12,7 +12,7 @@
 
 #include "execution/strategy.h"
 #include "linsift/random.h"
-#include "scenario/scenario.h"
+#include "scenario/notation.h"
 
 namespace linsift::checker {
 
@@ -20,31 +20,31 @@ namespace linsift::checker {
 using Actor = int;
 
 struct Script {
-  struct Stretch {
+  struct Slice {
     Actor actor = 0;
     std::uint32_t steps = 0;
     bool preempted = false;  // If not, it went on for as long as it could.
   };
   // A choice of a value other than the ordinary one.
-  struct Oddity {
+  struct Deviation {
     Actor actor = 0;
     scheduler::ChoiceKind kind = scheduler::ChoiceKind::kSpurious;
     std::uint32_t ordinal = 0;  // Among its actor's choices of that kind.
     int value = 0;
   };
 
-  std::vector<Stretch> stretches;
-  std::vector<Oddity> oddities;
+  std::vector<Slice> slices;
+  std::vector<Deviation> deviations;
 };
 
 // For an edited scenario. `origins` is as in Candidate.
 Script adapted(const Script& script, std::span<const std::uint32_t> origins, bool same_threads);
 
-// With a preemption or an oddity moved a little, as is needed when the steps before it change.
+// With a preemption or a deviation moved a little, as is needed when the steps before it change.
 Script jittered(Script script, Random& random);
 
-// Scripts that should have fewer preemptions or oddities, by `index` from 0. False past the last.
-bool calmer(const Script& script, std::size_t index, Script& result);
+// Scripts that should have fewer preemptions or deviations, by `index` from 0. False past the last.
+bool simplified(const Script& script, std::size_t index, Script& result);
 
 // Follows an execution, to tell whose each step and choice is.
 class ActorTracker {
@@ -57,7 +57,7 @@ class ActorTracker {
   Actor actor_on(int thread) const { return actors_[thread]; }
   int thread_of(Actor actor) const { return actor < 0 ? ~actor : threads_[actor]; }
   bool has_returned(Actor actor) const { return actor >= 0 && returned_[actor]; }
-  Script::Oddity count(const scheduler::ValueChoice& choice);
+  Script::Deviation count(const scheduler::ValueChoice& choice);
 
  private:
   static constexpr std::size_t kKinds = static_cast<std::size_t>(scheduler::ChoiceKind::kReuse) + 1;
@@ -113,7 +113,7 @@ class ScriptReader final : public scheduler::Strategy {
   const Script& script_;
   bool has_actions_;
   std::size_t cursor_ = 0;
-  std::uint32_t taken_ = 0;  // Steps of that stretch's actor,
+  std::uint32_t taken_ = 0;  // Steps of that slice's actor,
   std::uint32_t given_ = 0;  // and of its thread, which may have had to reach it first.
 };
 

@@ -8,7 +8,7 @@
 #include "execution/schedule.h"
 #include "linsift/options.h"
 #include "scenario/definition.h"
-#include "scenario/scenario.h"
+#include "scenario/notation.h"
 
 namespace linsift::checker {
 
@@ -21,8 +21,8 @@ struct Task {
   bool generates = false;       // Whether others follow.
   std::optional<scheduler::Mutation> mutation = {};
   bool note_sites = false;
-  std::uint64_t haste = 1;  // Divides the default budgets.
-  bool isolated = false;    // Each execution gets a process of its own.
+  std::uint64_t budget_divisor = 1;  // Divides the default budgets.
+  bool isolated = false;             // Each execution gets a process of its own.
 };
 
 }  // namespace linsift::checker

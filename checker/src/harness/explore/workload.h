@@ -9,7 +9,7 @@
 #include "execution/engine.h"
 #include "scenario/definition.h"
 #include "scenario/judge.h"
-#include "scenario/scenario.h"
+#include "scenario/notation.h"
 
 namespace linsift::checker {
 

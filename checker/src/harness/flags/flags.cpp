@@ -10,7 +10,7 @@
 
 #include "absl/strings/str_join.h"
 #include "flags/resolve.h"
-#include "scenario/scenario.h"
+#include "scenario/notation.h"
 #include "text/escape.h"
 #include "text/quantity.h"
 

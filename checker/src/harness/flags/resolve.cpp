@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_join.h"
 #include "execution/engine.h"
-#include "scenario/scenario.h"
+#include "scenario/notation.h"
 
 namespace linsift::checker {
 namespace {

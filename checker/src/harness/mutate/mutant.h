@@ -1,27 +1,11 @@
-// A mutant: the test with one memory order weakened by one step, and what became of it.
+// Which weakenings --mutate tries.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
 #include <vector>
 
-#include "execution/engine.h"
-#include "scenario/findings.h"
+#include "results/mutant.h"
 
 namespace linsift::checker {
-
-enum class MutantFate : std::uint8_t { kCaught, kSurvived, kNeverReached, kInconclusive };
-
-struct Mutant {
-  scheduler::AtomicSite site;
-  std::optional<scheduler::MemoryOrder> weakened;  // Known wherever the site's order is.
-  MutantFate fate = MutantFate::kNeverReached;
-  std::uint64_t executions = 0;
-  FailureKind kind = FailureKind::kNotLinearizable;  // If it was caught.
-  std::string schedule = {};                         // The path, if one was saved.
-  std::string reason = {};                           // If it is inconclusive.
-};
 
 // The orders that are one step weaker, and that an access of this kind can have.
 std::vector<scheduler::MemoryOrder> weakenings(scheduler::AccessKind kind,

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "explore/explore.h"
-#include "mutate/listing.h"
 #include "mutate/mutant.h"
 #include "output/save.h"
 #include "schedule/schedule_file.h"
@@ -21,7 +20,7 @@ void add_note(Findings& findings, const std::string& note) {
 
 void record_catch(Mutant& mutant, const Failure& failure, const Definition& definition,
                   const Options& options, Findings& whole) {
-  mutant.fate = MutantFate::kCaught;
+  mutant.result = MutantResult::kCaught;
   mutant.kind = failure.kind;
   const std::string& schedule = failure.shrunk.schedule;
   const absl::StatusOr<std::string> path = save_file(
@@ -37,7 +36,7 @@ absl::Status run_mutant(Mutant& mutant, const Definition& definition, const Opti
                         Findings& whole) {
   const scheduler::AtomicSite& site = mutant.site;
   if (!site.reached || !site.order || !mutant.weakened) return absl::OkStatus();
-  mutant.fate = MutantFate::kInconclusive;
+  mutant.result = MutantResult::kInconclusive;
   if (interrupted()) {
     mutant.reason = "interrupted";
     return absl::OkStatus();
@@ -49,7 +48,7 @@ absl::Status run_mutant(Mutant& mutant, const Definition& definition, const Opti
   if (findings->failure) {
     record_catch(mutant, *findings->failure, definition, options, whole);
   } else if (findings->status == TestStatus::kPassed) {
-    mutant.fate = MutantFate::kSurvived;
+    mutant.result = MutantResult::kSurvived;
   } else {
     mutant.reason = findings->summary;
   }
@@ -79,11 +78,11 @@ absl::StatusOr<Findings> mutate(const Definition& definition, const Options& opt
     const absl::Status status = run_mutant(mutant, definition, options, findings);
     if (!status.ok()) return status;
   }
-  findings.appendix += mutants_text(mutants, {.weak_memory = options.memory == Memory::kWeak,
-                                              .races = scheduler::engine()->detects_races()});
-  findings.json["mutants"] = mutants_json(mutants);
+  findings.mutation = {.mutants = mutants,
+                       .weak_memory = options.memory == Memory::kWeak,
+                       .races = scheduler::engine()->detects_races()};
   if (const auto undecided =
-          std::ranges::count(mutants, MutantFate::kInconclusive, &Mutant::fate)) {
+          std::ranges::count(mutants, MutantResult::kInconclusive, &Mutant::result)) {
     findings.status = TestStatus::kInconclusive;
     findings.summary =
         "the test passes, but " + counted(undecided, "weakening") + " could not be decided";

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "scenario/findings.h"
+#include "results/findings.h"
 
 namespace linsift::checker {
 

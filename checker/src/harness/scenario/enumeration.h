@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "scenario/definition.h"
-#include "scenario/scenario.h"
+#include "scenario/notation.h"
 
 namespace linsift::checker {
 

@@ -11,8 +11,8 @@
 
 #include "linsift/options.h"
 #include "scenario/definition.h"
+#include "scenario/notation.h"
 #include "scenario/rules.h"
-#include "scenario/scenario.h"
 
 namespace linsift::checker {
 

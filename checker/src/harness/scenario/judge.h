@@ -17,16 +17,9 @@
 #include "linsift/history.h"
 #include "linsift/value.h"
 #include "scenario/definition.h"
-#include "scenario/scenario.h"
+#include "scenario/notation.h"
 
 namespace linsift::checker {
-
-// What one action did. Stamps are positive; 0 means that it did not happen.
-struct Observed {
-  std::int64_t call = 0;
-  std::int64_t ret = 0;
-  Value result;
-};
 
 // Fills `history`, whose memory is reused, with the actions that were called, in the order of their
 // numbers; `observed` is by number, and may stop short. Names are the model's. If `asleep`, the

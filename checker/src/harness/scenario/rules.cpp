@@ -39,7 +39,7 @@ class Orders {
   }
 
   std::optional<std::size_t> stuck() {
-    if (model_.identity().family == Family::kMutex) find_release_by_stranger();
+    if (model_.identity().family == Family::kMutex) find_release_by_non_holder();
     std::set<State> states = {machine_->start(model_.init())};
     for (const std::vector<Lane>* lanes : {&before_, &columns_, &after_}) {
       if (!stuck_) states = run(*lanes, states, lanes == &columns_);
@@ -72,7 +72,7 @@ class Orders {
   }
 
   // A lock may be released only by its holder, which the model does not know of.
-  void find_release_by_stranger() {
+  void find_release_by_non_holder() {
     std::map<int, bool> holds;
     for (std::size_t number = 0; number < actions_.size() && !stuck_; ++number) {
       const Bound& action = actions_[number];

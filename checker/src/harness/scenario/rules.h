@@ -11,7 +11,7 @@
 #include "linsift/options.h"
 #include "linsift/value.h"
 #include "scenario/definition.h"
-#include "scenario/scenario.h"
+#include "scenario/notation.h"
 
 namespace linsift::checker {
 

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "scenario/definition.h"
+#include "scenario/notation.h"
 #include "scenario/rules.h"
-#include "scenario/scenario.h"
 
 namespace linsift::checker {
 
@@ -28,7 +28,7 @@ class Trials {
   virtual ~Trials() = default;
   // The first of them that fails with the same kind. The shrinker always moves on to that one.
   virtual std::optional<std::size_t> first_failing(std::span<const Candidate> candidates) = 0;
-  // Whether to stop: the budget is spent, or the user is tired of waiting.
+  // Whether to stop: the budget is spent, or the user has interrupted.
   virtual bool spent() const = 0;
 };
 

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "linsift/value.h"
-#include "scenario/findings.h"
+#include "results/findings.h"
 #include "scenario/judge.h"
-#include "scenario/scenario.h"
+#include "scenario/notation.h"
 #include "workers/shared.h"
 
 namespace linsift::checker::real {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "scenario/findings.h"
+#include "results/findings.h"
 #include "stress/board.h"
 
 namespace linsift::checker::real {

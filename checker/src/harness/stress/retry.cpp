@@ -22,8 +22,8 @@ constexpr std::uint64_t kRateRounds = 10'000;
 constexpr std::uint64_t kLongShotRounds = 8;
 
 // Candidates are given up on quickly; one that seems to hang is confirmed at the end.
-Pool::Settings hasty(const Options& options, FailureKind kind, seconds time,
-                     std::string_view activity) {
+Pool::Settings quick_settings(const Options& options, FailureKind kind, seconds time,
+                              std::string_view activity) {
   const milliseconds patience(is_hang(kind) ? 100 : 1000);
   return {.hang_timeout = std::min<std::chrono::nanoseconds>(options.hang_timeout, patience),
           .quiet = true,
@@ -34,7 +34,8 @@ Pool::Settings hasty(const Options& options, FailureKind kind, seconds time,
 // Each failure but an illegal history costs a new worker, so fewer of those are waited for.
 FailureRate measure_rate(const Definition& definition, const Options& options,
                          const Failure& failure, Progress& progress) {
-  Pool pool(definition, hasty(options, failure.kind, kRateTime, "measuring the failure rate"),
+  Pool pool(definition,
+            quick_settings(options, failure.kind, kRateTime, "measuring the failure rate"),
             progress);
   const bool counting = failure.kind == FailureKind::kNotLinearizable;
   FailureRate rate;
@@ -53,7 +54,7 @@ class Retrials final : public Trials {
  public:
   Retrials(const Definition& definition, const Options& options, FailureKind kind,
            std::uint64_t rounds, Progress& progress)
-      : pool_(definition, hasty(options, kind, kShrinkingTime, "shrinking"), progress),
+      : pool_(definition, quick_settings(options, kind, kShrinkingTime, "shrinking"), progress),
         kind_(kind),
         rounds_(rounds) {}
 
@@ -89,7 +90,8 @@ class Retrials final : public Trials {
 
 std::optional<Failure> confirm_hang(const Definition& definition, const Options& options,
                                     const Failure& hang, Progress& progress) {
-  Pool::Settings settings = hasty(options, hang.kind, kShrinkingTime, "confirming the hang");
+  Pool::Settings settings =
+      quick_settings(options, hang.kind, kShrinkingTime, "confirming the hang");
   settings.hang_timeout = options.hang_timeout;
   Reply reply = Pool(definition, settings, progress)
                     .run({.trials = {{hang.shrunk.scenario, 10 * kRateRounds, options.seed}}});

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "linsift/options.h"
+#include "results/findings.h"
 #include "scenario/definition.h"
-#include "scenario/findings.h"
 #include "workers/progress.h"
 
 namespace linsift::checker::real {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "results/findings.h"
 #include "scenario/definition.h"
-#include "scenario/findings.h"
-#include "scenario/scenario.h"
+#include "scenario/notation.h"
 #include "stress/board.h"
 #include "workers/worker.h"
 

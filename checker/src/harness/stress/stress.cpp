@@ -150,10 +150,8 @@ absl::StatusOr<Findings> run(const Definition& definition, const Options& option
   Reply& all = totals->all;
   findings.executions = all.tally.rounds - all.tally.undecided;
   findings.outcomes = std::move(all.outcomes);
-  if (!definition.is_program()) findings.json["overlapped"] = std::to_string(all.tally.overlapped);
-  if (scheduler::engine() != nullptr) {
-    findings.json["suppressed_races"] = std::to_string(all.suppressed_races);
-  }
+  if (!definition.is_program()) findings.overlapped = all.tally.overlapped;
+  if (scheduler::engine() != nullptr) findings.suppressed_races = all.suppressed_races;
   if (all.suppressed_races != 0) {
     findings.notes.push_back("Suppressions hid " + counted(all.suppressed_races, "race") + ".");
   }

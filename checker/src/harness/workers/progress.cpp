@@ -6,12 +6,14 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "scenario/findings.h"
 #include "text/escape.h"
+#include "text/quantity.h"
 
 namespace linsift::checker {
 namespace {
 
+using histories::counted;
+using histories::grouped;
 using Clock = std::chrono::steady_clock;
 
 bool on_terminal() {

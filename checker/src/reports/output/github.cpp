@@ -8,6 +8,7 @@
 #include "absl/strings/str_replace.h"
 #include "output/markup.h"
 #include "terminal/report.h"
+#include "terminal/run.h"
 #include "text/escape.h"
 
 namespace linsift::checker {
@@ -66,7 +67,7 @@ std::string github_summary(std::string_view suite, const TestRun& run) {
       absl::StrFormat("<p><b>%s</b> <code>%s</code> in <code>%s</code>: %s</p>\n\n",
                       status_text(run), markup_text(histories::printable(run.test)),
                       markup_text(histories::printable(suite)), markup_text(message_text(run)));
-  if (!run.findings.failure && run.findings.appendix.empty()) return html;
+  if (!run.findings.failure && !run.findings.mutation) return html;
   std::string text = run_text(run, false);
   if (text.size() > kMostBytes)
     text.replace(text.rfind('\n', kMostBytes) + 1, text.size(), "...\n");

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "output/test_run.h"
+#include "results/findings.h"
 
 namespace linsift::checker {
 

@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "output/markup.h"
 #include "terminal/report.h"
+#include "terminal/run.h"
 #include "text/escape.h"
 
 namespace linsift::checker {

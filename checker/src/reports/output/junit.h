@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "output/test_run.h"
+#include "results/findings.h"
 
 namespace linsift::checker {
 

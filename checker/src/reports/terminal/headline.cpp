@@ -103,16 +103,16 @@ std::string headline(const Failure& failure) {
       return "Use after free" + (freed != nullptr ? ": " + misuse(words, *freed) : where + detail);
     case FailureKind::kDoubleFree:
       return "Double free" + (freed != nullptr ? ": " + misuse(words, *freed) : where + detail);
-    case FailureKind::kCrash:
-      return "Crash" + where + detail;
     case FailureKind::kAssertion:
       return "Assertion failed" + where + detail;
-    case FailureKind::kException:
-      return "Exception" + where + detail;
     case FailureKind::kInvariant:
-      break;
+      return message.starts_with("the invariant ") ? capitalized(message)
+                                                   : "Invariant broken" + detail;
+    default:
+      std::string kind(name_of(failure.kind));
+      std::ranges::replace(kind, '-', ' ');
+      return capitalized(kind) + where + detail;
   }
-  return message.starts_with("the invariant ") ? capitalized(message) : "Invariant broken" + detail;
 }
 
 std::optional<scheduler::SourceLine> faulty_line(const Failure& failure) {

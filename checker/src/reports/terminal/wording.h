@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "execution/trace.h"
-#include "scenario/findings.h"
+#include "results/failure.h"
 #include "text/table.h"
 
 namespace linsift::checker {

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "execution/end.h"
 #include "execution/limits.h"
 #include "execution/schedule.h"
 #include "execution/strategy.h"
@@ -29,25 +30,6 @@ class Workload {
   virtual void before() = 0;            // On thread 0. A program is just this.
   virtual void column(int thread) = 0;  // On threads 1 to columns(), once before() has returned.
   virtual void after() = 0;             // On thread 0, once those have ended.
-};
-
-enum class End : std::uint8_t {
-  kFinished,
-  // Failures; though a harness may find that operations were right to wait for ever.
-  kDeadlock,
-  kLivelock,
-  kObstruction,
-  kCrash,
-  kAssertion,
-  kException,
-  kInvariant,
-  kUseAfterFree,
-  kDoubleFree,
-  kDataRace,
-  // Nothing was checked.
-  kAbandoned,    // By the strategy.
-  kStepLimit,    // It ran too long.
-  kUnsupported,  // It did what cannot be simulated or repeated, as `message` says.
 };
 
 // Stamps are distinct and positive; 0 means that it did not happen.

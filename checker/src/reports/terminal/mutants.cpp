@@ -1,25 +1,18 @@
-// The table that --mutate prints, and its JSON.
-#include "mutate/listing.h"
-
+// The table that --mutate prints.
 #include <algorithm>
-#include <array>
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "schedule/schedule_file.h"
+#include "terminal/run.h"
 #include "text/escape.h"
 #include "text/table.h"
 
 namespace linsift::checker {
 namespace {
 
-using histories::json_string;
 using histories::printable;
 using scheduler::name_of;
-
-constexpr std::array<const char*, 4> kFates = {"caught", "survived", "never-reached",
-                                               "inconclusive"};
 
 std::string operation_text(scheduler::AccessKind kind) {
   return kind == scheduler::AccessKind::kFailedCompareExchange ? "compare-exchange failure"
@@ -31,16 +24,16 @@ std::string change_text(const Mutant& mutant) {
   return std::string(name_of(*mutant.site.order)) + " -> " + std::string(name_of(*mutant.weakened));
 }
 
-std::string fate_text(const Mutant& mutant) {
-  switch (mutant.fate) {
-    case MutantFate::kCaught:
+std::string result_text(const Mutant& mutant) {
+  switch (mutant.result) {
+    case MutantResult::kCaught:
       return "caught (" + std::string(name_of(mutant.kind)) + ")" +
              (mutant.schedule.empty() ? "" : ": " + printable(mutant.schedule));
-    case MutantFate::kSurvived:
+    case MutantResult::kSurvived:
       return "survived " + counted(mutant.executions, "execution");
-    case MutantFate::kNeverReached:
+    case MutantResult::kNeverReached:
       return "never reached";
-    case MutantFate::kInconclusive:
+    case MutantResult::kInconclusive:
       break;
   }
   return "inconclusive: " + printable(mutant.reason);
@@ -62,7 +55,7 @@ std::string table(const std::vector<Mutant>& mutants) {
   rows.reserve(mutants.size());
   for (const Mutant& mutant : mutants) {
     rows.push_back({absl::StrCat(printable(mutant.site.file.substr(shared)), ":", mutant.site.line),
-                    operation_text(mutant.site.kind), change_text(mutant), fate_text(mutant)});
+                    operation_text(mutant.site.kind), change_text(mutant), result_text(mutant)});
   }
   std::string text = "Each memory order, weakened by one step";
   if (shared > 0) text += ", in " + printable(mutants.front().site.file.substr(0, shared));
@@ -71,56 +64,36 @@ std::string table(const std::vector<Mutant>& mutants) {
 
 // A step down from seq_cst keeps every acquire and release.
 bool survived_with_less_synchronization(const Mutant& mutant) {
-  return mutant.fate == MutantFate::kSurvived &&
+  return mutant.result == MutantResult::kSurvived &&
          mutant.site.order != scheduler::MemoryOrder::kSeqCst;
-}
-
-std::string mutant_json(const Mutant& mutant) {
-  const auto order = [](std::optional<scheduler::MemoryOrder> known) {
-    return known ? json_string(name_of(*known)) : "null";
-  };
-  std::string json = absl::StrCat(
-      R"({"file":)", json_string(mutant.site.file), R"(,"line":)", mutant.site.line,
-      R"(,"operation":)", json_string(name_of(mutant.site.kind)), R"(,"from":)",
-      order(mutant.site.order), R"(,"to":)", order(mutant.weakened), R"(,"result":")",
-      kFates.at(static_cast<std::size_t>(mutant.fate)), R"(","executions":)", mutant.executions);
-  if (mutant.fate == MutantFate::kCaught) json += R"(,"kind":)" + json_string(name_of(mutant.kind));
-  if (!mutant.schedule.empty()) json += R"(,"schedule":)" + json_string(mutant.schedule);
-  if (mutant.fate == MutantFate::kInconclusive)
-    json += R"(,"reason":)" + json_string(mutant.reason);
-  return json + "}";
 }
 
 }  // namespace
 
-std::string mutants_text(const std::vector<Mutant>& mutants, Sight sight) {
+std::string mutants_text(const MutationRun& run) {
+  const std::vector<Mutant>& mutants = run.mutants;
   if (mutants.empty()) return "Every atomic operation is relaxed: there is nothing to weaken.\n";
-  const auto count = [&](MutantFate fate) {
-    return std::ranges::count(mutants, fate, &Mutant::fate);
+  const auto count = [&](MutantResult result) {
+    return std::ranges::count(mutants, result, &Mutant::result);
   };
-  std::string text = absl::StrCat(table(mutants), count(MutantFate::kCaught), " caught, ",
-                                  count(MutantFate::kSurvived), " survived, ",
-                                  count(MutantFate::kNeverReached), " never reached");
-  if (count(MutantFate::kInconclusive) > 0) {
-    absl::StrAppend(&text, ", ", count(MutantFate::kInconclusive), " inconclusive");
+  std::string text = absl::StrCat(table(mutants), count(MutantResult::kCaught), " caught, ",
+                                  count(MutantResult::kSurvived), " survived, ",
+                                  count(MutantResult::kNeverReached), " never reached");
+  if (count(MutantResult::kInconclusive) > 0) {
+    absl::StrAppend(&text, ", ", count(MutantResult::kInconclusive), " inconclusive");
   }
   text += ".\n";
-  if (count(MutantFate::kSurvived) == 0) return text;
+  if (count(MutantResult::kSurvived) == 0) return text;
   text += "A survivor is either stronger than it need be, or a hole in the test.\n";
-  if (!sight.weak_memory) {
+  if (!run.weak_memory) {
     text += "Under --memory sc no load is stale, so only a data race can catch a weaker order.\n";
   }
-  if (!sight.races && std::ranges::any_of(mutants, survived_with_less_synchronization)) {
+  if (!run.races && std::ranges::any_of(mutants, survived_with_less_synchronization)) {
     text +=
         "This build detects no data races, so an acquire or release that guards only plain data "
         "survives here: run --mutate in the races build.\n";
   }
   return text;
-}
-
-std::string mutants_json(const std::vector<Mutant>& mutants) {
-  const auto append = [](std::string* out, const Mutant& mutant) { *out += mutant_json(mutant); };
-  return "[" + absl::StrJoin(mutants, ",", append) + "]";
 }
 
 }  // namespace linsift::checker

@@ -7,6 +7,6 @@
 namespace linsift::checker {
 
 // The drivers take it for granted that this has passed. An error is safe to print.
-absl::Status vet(const Definition& definition);
+absl::Status validate(const Definition& definition);
 
 }  // namespace linsift::checker

@@ -1,40 +1,27 @@
-// What running one test found: what a driver hands back, the report renders and the outputs print.
-// All of it is plain data, which process/message.h can carry out of a worker.
+// Failure: one failing execution, with all that a report tells of it. It is plain data, so that it
+// can be carried out of a worker.
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "execution/end.h"
 #include "execution/trace.h"
 #include "explain/explain.h"
 #include "explain/hint.h"
+#include "linsift/detail/erased.h"
 #include "linsift/history.h"
-#include "scenario/judge.h"
-#include "scenario/scenario.h"
+#include "results/scenario.h"
+#include "text/quantity.h"
 
 namespace linsift::checker {
 
-enum class FailureKind : std::uint8_t {
-  kNotLinearizable,
-  kDataRace,
-  kDeadlock,
-  kLivelock,
-  kCrash,
-  kAssertion,
-  kException,
-  kInvariant,
-  kUseAfterFree,
-  kDoubleFree,
-  kObstruction,
-};
+using histories::counted;
+using histories::grouped;
 
-// "not-linearizable", and back.
-std::string_view name_of(FailureKind kind);
-std::optional<FailureKind> failure_kind_named(std::string_view name);
+using FailureKind = scheduler::End;  // One for which is_failure() holds.
 
 // One failing execution.
 struct Evidence {
@@ -89,26 +76,5 @@ struct Failure {
   SavedFiles saved;
   Presentation shown;
 };
-
-enum class TestStatus : std::uint8_t { kPassed, kFailed, kInconclusive };
-
-struct Findings {
-  TestStatus status = TestStatus::kInconclusive;
-  std::uint64_t executions = 0;  // That were checked, shrinking left out.
-  // A phrase in lower case, with no timing. For a pass, what was explored: "20,000 executions of
-  // 310 scenarios". If inconclusive, why. The harness adds that there was no model.
-  std::string summary;
-  std::vector<std::string> notes;  // Sentences, printed a line each whatever the status.
-  std::string appendix;            // Lines that are safe to print, and printed last as they are.
-  std::map<std::string, std::uint64_t> outcomes;
-  std::optional<bool> complete;  // These two in exhaustive mode.
-  std::optional<std::uint64_t> pruned;
-  std::map<std::string, std::string> json;  // Further keys, each value as JSON text on one line.
-  std::optional<Failure> failure;           // Exactly if it failed.
-};
-
-// 1,234,567, and "1 execution" or "2 executions".
-std::string grouped(std::uint64_t number);
-std::string counted(std::uint64_t number, std::string_view noun);
 
 }  // namespace linsift::checker

@@ -1,4 +1,4 @@
-#include "scenario/scenario.h"
+#include "scenario/notation.h"
 
 #include <algorithm>
 #include <exception>
@@ -7,7 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "formats/parse_value.h"
 #include "models/specification.h"
-#include "scenario/findings.h"
+#include "results/findings.h"
 #include "scenario/rules.h"
 #include "text/escape.h"
 #include "text/value_text.h"

@@ -1,4 +1,4 @@
-#include "api/vet.h"
+#include "api/validate.h"
 
 #include <algorithm>
 #include <string>
@@ -6,7 +6,7 @@
 #include "linsift/random.h"
 #include "models/specification.h"
 #include "scenario/context.h"
-#include "scenario/scenario.h"
+#include "scenario/notation.h"
 #include "text/escape.h"
 
 namespace linsift::checker {
@@ -52,7 +52,7 @@ std::string operation_flaw(const Definition& definition, std::uint32_t index) {
 
 }  // namespace
 
-absl::Status vet(const Definition& definition) {
+absl::Status validate(const Definition& definition) {
   if (definition.name.empty()) return absl::InvalidArgumentError("a test needs a name");
   if (definition.is_program()) return absl::OkStatus();
   if (definition.operations.empty()) return absl::InvalidArgumentError("it has no operation");

@@ -1,17 +1,12 @@
-// Scenario: which operations run, with what arguments, on which threads.
-//
-// Its text is `before ; thread | thread ; after`. Actions are numbered from 0 in that order.
+// Scenario: which operations run, with what arguments, on which threads. Its actions are numbered
+// from 0: the before part, each column in turn, the after part.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
-#include <string_view>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "linsift/value.h"
-#include "scenario/definition.h"
 
 namespace linsift::checker {
 
@@ -64,15 +59,11 @@ struct Scenario {
   }
 };
 
-// `push(1)`, and `push(1) ; pop() | pop() ;`. Safe for a terminal. A program's text is empty.
-std::string to_text(const Definition& definition, const Action& action);
-std::string to_text(const Definition& definition, const Scenario& scenario);
-
-// Whether the operation and the model can take the action's arguments.
-absl::Status check_arguments(const Definition& definition, const Action& action);
-
-// Checks names, the number and types of arguments, and roles. A `;` can be left out beside columns.
-// An error says where it is, and lists the choices.
-absl::StatusOr<Scenario> parse_scenario(const Definition& definition, std::string_view text);
+// What one action did. Stamps are positive; 0 means that it did not happen.
+struct Observed {
+  std::int64_t call = 0;
+  std::int64_t ret = 0;
+  Value result;
+};
 
 }  // namespace linsift::checker

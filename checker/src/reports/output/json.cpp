@@ -1,0 +1,73 @@
+#include "output/json.h"
+
+#include <array>
+
+#include "schedule/schedule_file.h"
+#include "terminal/run.h"
+#include "text/json.h"
+
+namespace linsift::checker {
+namespace {
+
+using histories::Json;
+
+void add_failure(Json& object, const Failure& failure) {
+  const auto add_path = [&](std::string_view key, const std::string& path) {
+    if (!path.empty()) object.set(key, path);
+  };
+  object.set("kind", name_of(failure.kind));
+  object.set("scenario", failure.shown.scenario);
+  object.set("operations", failure.shrunk.scenario.size());
+  if (failure.shrunk.preemptions) object.set("preemptions", *failure.shrunk.preemptions);
+  add_path("schedule", failure.saved.schedule);
+  add_path("history", failure.saved.history);
+  add_path("page", failure.saved.page);
+  add_path("original", failure.saved.original);
+  if (failure.original) object.set("original_scenario", failure.shown.original_scenario);
+  if (const auto& rate = failure.rate) {
+    object.set("rate", Json::object({{"failures", rate->failures}, {"executions", rate->rounds}}));
+  }
+}
+
+Json mutant_json(const Mutant& mutant) {
+  constexpr std::array kResults = {"caught", "survived", "never-reached", "inconclusive"};
+  const auto order = [](std::optional<scheduler::MemoryOrder> known) {
+    return known ? Json(name_of(*known)) : Json();
+  };
+  Json object = Json::object({{"file", mutant.site.file},
+                              {"line", mutant.site.line},
+                              {"operation", name_of(mutant.site.kind)},
+                              {"from", order(mutant.site.order)},
+                              {"to", order(mutant.weakened)},
+                              {"result", kResults.at(static_cast<std::size_t>(mutant.result))},
+                              {"executions", mutant.executions}});
+  if (mutant.result == MutantResult::kCaught) object.set("kind", name_of(mutant.kind));
+  if (!mutant.schedule.empty()) object.set("schedule", mutant.schedule);
+  if (mutant.result == MutantResult::kInconclusive) object.set("reason", mutant.reason);
+  return object;
+}
+
+}  // namespace
+
+std::string run_json(const TestRun& run) {
+  const Findings& findings = run.findings;
+  Json outcomes = Json::object();
+  for (const auto& [outcome, count] : findings.outcomes) outcomes.set(outcome, count);
+  Json object = Json::object({{"test", run.test},
+                              {"status", status_text(run)},
+                              {"executions", findings.executions},
+                              {"outcomes", outcomes}});
+  if (findings.complete) object.set("complete", *findings.complete);
+  if (findings.pruned) object.set("pruned", *findings.pruned);
+  if (findings.failure) add_failure(object, *findings.failure);
+  object.set("seed", run.seed).set("message", message_text(run));
+  if (!findings.notes.empty()) object.set("notes", Json::array_of(findings.notes));
+  if (findings.mutation) {
+    object.set("mutants", Json::array_of(findings.mutation->mutants, mutant_json));
+  }
+  if (findings.overlapped) object.set("overlapped", *findings.overlapped);
+  if (findings.suppressed_races) object.set("suppressed_races", *findings.suppressed_races);
+  return object.text();
+}
+
+}  // namespace linsift::checker

@@ -1,0 +1,23 @@
+#include "results/findings.h"
+
+#include <algorithm>
+
+namespace linsift::checker {
+
+std::string status_text(const TestRun& run) {
+  const TestStatus status = run.findings.status;
+  return status == TestStatus::kPassed   ? "passed"
+         : status == TestStatus::kFailed ? "failed"
+                                         : "inconclusive";
+}
+
+int exit_code(std::span<const TestRun> runs) {
+  const auto any = [&](TestStatus status) {
+    return std::ranges::any_of(runs,
+                               [&](const TestRun& run) { return run.findings.status == status; });
+  };
+  if (std::ranges::any_of(runs, &TestRun::refused)) return 2;
+  return any(TestStatus::kFailed) ? 1 : any(TestStatus::kInconclusive) ? 3 : 0;
+}
+
+}  // namespace linsift::checker

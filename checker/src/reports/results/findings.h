@@ -1,0 +1,52 @@
+// What running one test found: what the harness hands back, and the reports render.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "results/failure.h"
+#include "results/mutant.h"
+
+namespace linsift::checker {
+
+// How often observe() was given each text.
+using Outcomes = std::map<std::string, std::uint64_t>;
+
+enum class TestStatus : std::uint8_t { kPassed, kFailed, kInconclusive };
+
+struct Findings {
+  TestStatus status = TestStatus::kInconclusive;
+  std::uint64_t executions = 0;  // That were checked, shrinking left out.
+  // A phrase in lower case, with no timing. For a pass, what was explored: "20,000 executions of
+  // 310 scenarios". If inconclusive, why.
+  std::string summary;
+  std::vector<std::string> notes;  // Sentences, printed a line each whatever the status.
+  Outcomes outcomes;
+  std::optional<bool> complete;  // These two in exhaustive mode.
+  std::optional<std::uint64_t> pruned;
+  std::optional<std::uint64_t> overlapped;  // On real threads: executions in which operations did.
+  std::optional<std::uint64_t> suppressed_races;
+  std::optional<MutationRun> mutation;
+  std::optional<Failure> failure;  // Exactly if it failed.
+};
+
+struct TestRun {
+  std::string test;
+  scheduler::SourceLine declared;
+  std::uint64_t seed = 0;
+  double seconds = 0;
+  bool refused = false;  // Bad usage or bad input. The findings are inconclusive, and say why.
+  Findings findings;
+};
+
+// "passed", "failed" or "inconclusive".
+std::string status_text(const TestRun& run);
+
+// 2 outranks 1, and 1 outranks 3.
+int exit_code(std::span<const TestRun> runs);
+
+}  // namespace linsift::checker
