@@ -14,9 +14,18 @@ namespace linsift::scheduler {
 
 // What a limit does to a run that found no failure, unless --allow accepts it.
 enum class Effect : std::uint8_t {
+  kNone,          // It means nothing in this mode, and is not named.
   kNote,          // It passes, and the pass line names the limit.
   kNotComplete,   // Likewise, but an exhaustive search may not say `complete`.
   kInconclusive,  // It exits 3.
+  kFatal,         // It exits 3, even with --allow, as the search could not be carried out.
+};
+
+// What a limit does to a failure of the execution that met it, unless --allow accepts it.
+enum class OnFailure : std::uint8_t {
+  kStands,
+  kWarn,          // The report says that it may be a false alarm.
+  kInconclusive,  // It is not reported.
 };
 
 struct LimitRow {
@@ -25,14 +34,56 @@ struct LimitRow {
   Effect exhaustive;
   Effect stress;
   std::string_view words;  // What happened, and what to do. `{}` stands for its subjects.
+  OnFailure on_failure = OnFailure::kStands;
 };
 
 // clang-format off
 inline constexpr auto kLimits = [] {
   using enum Effect;
   return std::to_array<LimitRow>({
-    {"unseen-code", kInconclusive, kInconclusive, kNote, "threads share state inside code that is not instrumented: {}. Build it with linsift_instrument"},
-    {"hidden-instruction", kInconclusive, kInconclusive, kNote, "the scheduler cannot see the inline assembly {}. Use the stress build"},
+    // The search was cut short.
+    {"interrupted", kFatal, kFatal, kFatal, "interrupted"},
+    {"worker-lost", kFatal, kFatal, kFatal, "{}"},
+    {"unsupported", kFatal, kFatal, kNone, "{}"},
+    {"nondeterminism", kFatal, kFatal, kNone, "the test is not deterministic: two runs of one schedule first differ at {}. It may read a hardware clock, a random device, or memory that an outside thread changes. The stress build can run it"},
+    {"no-execution", kFatal, kFatal, kFatal, "no execution was checked: {}"},
+    {"budget", kNone, kInconclusive, kNone, "the budget ran out with {} covered: raise --executions or --time, or narrow the search"},
+    {"unreached-scenario", kInconclusive, kNone, kInconclusive, "the budget ran out before every fixed scenario: raise --executions or --time"},
+    {"undecided", kInconclusive, kInconclusive, kInconclusive, "a history could not be checked: {}"},
+    {"waiting-at-step-limit", kNote, kInconclusive, kNone, "executions in which a blocking operation, rightly waiting, ran into the step limit were not counted"},
+
+    // The test asks too little.
+    {"vacuous-model", kInconclusive, kInconclusive, kInconclusive, "the model could have rejected no history, since no result that depends on its state was compared with it: run an operation that has one, such as a pop, with a weight and without .unchecked()"},
+    {"no-model", kNote, kNote, kNote, "with no model, it was compared with itself on one thread, which cannot find a sequential bug"},
+    {"no-results", kNote, kNote, kNote, "with no model and no result to compare, only hangs, crashes and the test's own checks could fail it"},
+    {"no-concurrency", kInconclusive, kInconclusive, kInconclusive, "{}"},
+    {"rare-overlap", kNone, kNone, kNote, "operations seldom overlapped, so this pass says little: {}"},
+    {"no-switch-point", kInconclusive, kInconclusive, kNone, "the test ran no switch point, so no interleaving was tried: its code may be in assembly, or in a library that is not instrumented (see linsift_instrument). The stress build runs such code"},
+    {"suppressed-races", kNote, kNote, kNote, "suppressions hid {}"},
+
+    // Executions depend on more than their schedule.
+    {"unrepeated-failure", kInconclusive, kInconclusive, kNone, "a failure was seen that did not repeat in a fresh process ({}): the test keeps state that cannot be reset, or depends on chance"},
+    {"leaked-state", kNote, kNote, kNone, "the test keeps state that cannot be reset, so the search went on with a process for each execution, which is far slower"},
+    {"first-run-differs", kNote, kNotComplete, kNone, "the first execution of a process differs from later ones, so first ones were only sampled: {}"},
+    {"outside-threads", kNote, kNote, kNone, "this process has {}, which took no part"},
+    {"outside-wait", kInconclusive, kInconclusive, kNone, "an execution ended in a {}, but it may have been waiting for an outside thread, which the scheduler cannot run. Start threads inside the test, or use the stress build", OnFailure::kInconclusive},
+
+    // Bounds of the search.
+    {"sampled-values", kNone, kNote, kNone, "3 values stood for a generator that has too many to list"},
+    {"fairness", kNone, kNote, kNone, "a thread that kept yielding was made to let others run"},
+    {"spurious-bound", kNone, kNote, kNone, "no execution had more than {}"},
+    {"timeout-bound", kNone, kNote, kNone, "no execution had more than {}"},
+    {"stale-results", kNote, kNone, kNone, "under weak memory some results were stale or out of order, which only --memory weak holds against the model"},
+    {"waiting-scenario", kNone, kNone, kNote, "real threads left out {} in which an operation may rightly wait for ever"},
+
+    // Saved schedules.
+    {"schedule-diverged", kFatal, kFatal, kNone, "the schedule no longer fits the code: it diverged {}. After a fix this is usual, and --regressions then searches its scenario afresh"},
+    {"race-schedule", kFatal, kFatal, kNone, "the schedule is of a data race, which only the races build can see"},
+    {"skipped-regression", kNote, kNote, kNone, "regressions of a mutant, or of a data race that only the races build can see, were left out: {}"},
+
+    // The scheduler.
+    {"unseen-code", kInconclusive, kInconclusive, kNote, "threads share state inside code that is not instrumented: {}. Build it with linsift_instrument", OnFailure::kWarn},
+    {"hidden-instruction", kInconclusive, kInconclusive, kNote, "the scheduler cannot see the inline assembly {}. Use the stress build", OnFailure::kInconclusive},
 
     {"race-detector-off", kInconclusive, kInconclusive, kInconclusive, "ThreadSanitizer missed a planted race, so it checked nothing: see TSAN_OPTIONS"},
     {"step-limit", kInconclusive, kInconclusive, kNote, "an execution ran into the step limit: {}"},
