@@ -8,13 +8,18 @@ Each cell is the median over the seeds, then the worst, and how many seeds misse
 import argparse
 import json
 import math
+import re
 import statistics
 import subprocess
 import tempfile
 
 BUGS = ["check_then_store", "lost_update", "torn_copy", "aba", "weak_exchange", "use_after_free",
         "lock_order", "lost_wake_up", "livelock"]
-STRATEGIES = ["default", "random", "pct", "pos", "surw", "dfs"]
+
+
+def strategies_of(program: str) -> list[str]:
+    usage = subprocess.check_output([program, "--help"], text=True)
+    return re.findall(r"--strategy (\S+)", usage)[0].split("|")
 
 
 def executions_to_failure(command: list[str]) -> float:
@@ -39,23 +44,22 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--executions", type=int, default=200_000)
     options = parser.parse_args()
+    strategies = strategies_of(options.program)
 
-    print("| Bug | " + " | ".join(STRATEGIES) + " |\n" + "|---" * (len(STRATEGIES) + 1) + "|")
-    medians: dict[str, list[float]] = {strategy: [] for strategy in STRATEGIES}
+    print("| Bug | " + " | ".join(strategies) + " |\n" + "|---" * (len(strategies) + 1) + "|")
+    medians: dict[str, list[float]] = {strategy: [] for strategy in strategies}
     with tempfile.TemporaryDirectory() as out:
         for bug in options.bugs:
             cells = []
-            for strategy in STRATEGIES:
+            for strategy in strategies:
                 command = [options.program, "--filter", bug, "--json", "--out", out,
-                           "--executions", str(options.executions)]
-                if strategy != "default":
-                    command += ["--strategy", strategy]
+                           "--executions", str(options.executions), "--strategy", strategy]
                 counts = [executions_to_failure([*command, "--seed", str(seed)])
                           for seed in range(options.seeds)]
                 medians[strategy].append(min(statistics.median(counts), options.executions))
                 cells.append(cell(counts))
             print(f"| {bug} | " + " | ".join(cells) + " |", flush=True)
-    means = (f"{statistics.geometric_mean(medians[strategy]):.0f}" for strategy in STRATEGIES)
+    means = (f"{statistics.geometric_mean(medians[strategy]):.0f}" for strategy in strategies)
     print("| Geometric mean of the medians | " + " | ".join(means) + " |")
 
 

@@ -33,9 +33,9 @@ void expect_passes(Body body) {
   Settings weak;
   weak.weak_memory = true;
   for (const Settings& settings : {Settings{}, with_plain_switches(), weak}) {
-    for (std::size_t kind = 0; kind < kSearchNames.size(); ++kind) {
+    for (std::size_t kind = 0; kind < search_table().size(); ++kind) {
       EXPECT_EQ(explore(body, settings, 40, static_cast<SearchKind>(kind)), kPasses)
-          << kSearchNames[kind] << " plain " << settings.plain_switches << " weak "
+          << search_table()[kind].name << " plain " << settings.plain_switches << " weak "
           << settings.weak_memory;
     }
   }

@@ -36,13 +36,15 @@ double share_of(const std::vector<ToyRun>& runs, Predicate holds) {
          static_cast<double>(runs.size());
 }
 
-class EverySearch : public testing::TestWithParam<std::string_view> {
+class EverySearch : public testing::TestWithParam<std::size_t> {
  protected:
-  static SearchKind kind() { return search_named(GetParam()).value(); }
+  static SearchKind kind() { return static_cast<SearchKind>(GetParam()); }
 };
 
-INSTANTIATE_TEST_SUITE_P(Named, EverySearch, testing::ValuesIn(kSearchNames),
-                         [](const auto& name) { return std::string(name.param); });
+INSTANTIATE_TEST_SUITE_P(Named, EverySearch, testing::Range<std::size_t>(0, search_table().size()),
+                         [](const auto& row) {
+                           return std::string(search_table()[row.param].name);
+                         });
 
 TEST_P(EverySearch, ReachesEveryInterleavingOfASmallProgram) {
   EXPECT_EQ(tally(runs_of({{"XX", "XX", "X"}}, kind(), 6000)).size(), 30);  // 5! / (2! 2!)
@@ -95,7 +97,29 @@ TEST_P(EverySearch, GivesExecutionsWithNoOddValueWithOneAndWithSeveral) {
   }
 }
 
-TEST(Search, AnUnknownNameIsNone) { EXPECT_EQ(search_named("PCT"), std::nullopt); }
+TEST(Search, EachNamedKindIsItsRow) {
+  using enum SearchKind;
+  std::vector<std::string_view> names;
+  for (const SearchKind kind : {kRandom, kPct, kPos, kSurw, kDepthFirst}) {
+    names.push_back(search_table()[static_cast<std::size_t>(kind)].name);
+  }
+  EXPECT_THAT(names, testing::ElementsAre("random", "pct", "pos", "surw", "dfs"));
+}
+
+TEST(Search, TheMixFollowsTheShares) {
+  constexpr unsigned kDrawsPerShare = 2000;
+  std::vector<unsigned> counts(search_table().size());
+  Random random(1);
+  for (const SearchRow& row : search_table()) {
+    for (unsigned i = 0; i < row.share * kDrawsPerShare; ++i) {
+      ++counts.at(static_cast<std::size_t>(draw_search(random)));
+    }
+  }
+  for (std::size_t row = 0; row < counts.size(); ++row) {
+    const double expected = search_table()[row].share * kDrawsPerShare;
+    EXPECT_NEAR(counts[row], expected, expected / 10) << search_table()[row].name;
+  }
+}
 
 // Thread 1's write must fall between thread 0's last two steps: depth 2, with 2 threads, 41 steps.
 // A quarter of the executions draw that depth.

@@ -41,8 +41,8 @@ std::string sampling_bounds(const Task& task, const Counts& counts) {
                                   " and ", counted(counts.actions, "operation")));
   }
   Phrases kinds;
-  for (std::size_t kind = 0; kind < scheduler::kSearchNames.size(); ++kind) {
-    if ((counts.kinds >> kind & 1) != 0) kinds.emplace_back(scheduler::kSearchNames[kind]);
+  for (std::size_t kind = 0; kind < scheduler::search_table().size(); ++kind) {
+    if ((counts.kinds >> kind & 1) != 0) kinds.emplace_back(scheduler::search_table()[kind].name);
   }
   bounds.push_back(absl::StrJoin(kinds, ", "));
   if (task.options.preemptions) {

@@ -131,9 +131,7 @@ class SamplingPlan final : public Plan {
                    : parallel <= kLongestForDepthFirst && random.below(4) == 0) {
       return SearchKind::kDepthFirst;
     }
-    return draw(std::array{SearchKind::kRandom, SearchKind::kPct, SearchKind::kSurw,
-                           SearchKind::kPos, SearchKind::kPos, SearchKind::kSurw},
-                random);
+    return scheduler::draw_search(random);
   }
 
   const Task& task_;

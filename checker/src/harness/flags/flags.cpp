@@ -11,6 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "flags/resolve.h"
 #include "scenario/notation.h"
+#include "strategies/search.h"
 #include "text/escape.h"
 #include "text/quantity.h"
 
@@ -47,6 +48,12 @@ auto choice(std::vector<std::string> names) {
     if (found == names.end()) throw Refusal{"one of " + absl::StrJoin(names, ", ")};
     return static_cast<Choice>(found - names.begin());
   };
+}
+
+std::vector<std::string> strategy_names() {
+  std::vector<std::string> names = {"mix"};
+  for (const scheduler::SearchRow& row : scheduler::search_table()) names.emplace_back(row.name);
+  return names;
 }
 
 std::chrono::nanoseconds duration(const std::string& text) {
@@ -102,8 +109,8 @@ class Flags::Parser {
         &Options::scenario, nonempty);
     add("--long-run", "N", "One history of N operations, on real threads", &Options::long_run,
         number<std::uint64_t>(2, kLongestRun));
-    add("--strategy", "random|pct|pos|surw|dfs", "How schedules are chosen (a mix)",
-        &Options::strategy, choice<Strategy>({"mix", "random", "pct", "pos", "surw", "dfs"}));
+    add("--strategy", absl::StrJoin(strategy_names(), "|"), "How schedules are chosen (mix)",
+        &Options::strategy, choice<Strategy>(strategy_names()));
     add("--preemptions", "N", "At most N in each execution", &Options::preemptions,
         number<int>(0, kMostPreemptions));
     add("--spurious", "on|off", "Weak compare-exchange failures and wake-ups (on)",

@@ -7,7 +7,7 @@ namespace linsift::scheduler {
 
 bool DepthFirst::start() {
   depth_ = 0;
-  disturbances_ = 0;
+  deviations_ = 0;
   preemptions_ = 0;
   return !exhausted_;
 }
@@ -31,8 +31,8 @@ void DepthFirst::learn(const Execution& /*execution*/) {
   ++round_;
 }
 
-bool DepthFirst::may_disturb() {
-  if (disturbances_ < round_) return true;
+bool DepthFirst::may_deviate() {
+  if (deviations_ < round_) return true;
   round_was_cut_ = true;
   return false;
 }
@@ -46,12 +46,12 @@ int DepthFirst::pick_thread(const ThreadChoice& choice) {
   }
   if (depth_ == path_.size()) {
     const bool in_bound = !choice.preemptible || preemptions_ < preemption_bound_;
-    const bool branches = free || (in_bound && may_disturb());
+    const bool branches = free || (in_bound && may_deviate());
     path_.push_back({.threads_left = branches ? choice.enabled & ~only(usual) : 0, .taken = usual});
   }
   const int thread = path_[depth_++].taken % kMaxThreads;
   if (thread != usual && !free) {
-    ++disturbances_;
+    ++deviations_;
     preemptions_ += choice.preemptible ? 1 : 0;
   }
   return thread;
@@ -60,9 +60,9 @@ int DepthFirst::pick_thread(const ThreadChoice& choice) {
 int DepthFirst::pick_value(const ValueChoice& choice) {
   if (depth_ < path_.size() && path_[depth_].taken >= choice.count) path_.resize(depth_);
   if (depth_ == path_.size())
-    path_.push_back({.values_left = may_disturb() ? choice.count - 1 : 0});
+    path_.push_back({.values_left = may_deviate() ? choice.count - 1 : 0});
   const int value = path_[depth_++].taken;
-  disturbances_ += value != 0 ? 1 : 0;
+  deviations_ += value != 0 ? 1 : 0;
   return value;
 }
 

@@ -1,12 +1,14 @@
 // Depth-first search with a rising bound (after Musuvathi and Qadeer's iterative context bounding).
 //
-// Round n runs every execution with at most n disturbances: a switch away from a thread that could
+// Round n runs every execution with at most n deviations: a switch away from a thread that could
 // go on, an unfair turn after a yield, or a value other than the ordinary one. So the simplest
 // failures come first. It has no reduction, and each round repeats the one before.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <vector>
 
 #include "strategies/search.h"
@@ -15,7 +17,8 @@ namespace linsift::scheduler {
 
 class DepthFirst final : public Search {
  public:
-  explicit DepthFirst(int preemptions) : preemption_bound_(preemptions) {}
+  DepthFirst(std::uint64_t /*seed*/, std::optional<int> preemptions)
+      : preemption_bound_(preemptions.value_or(std::numeric_limits<int>::max())) {}
 
   bool start() override;
   void learn(const Execution& execution) override;
@@ -29,7 +32,7 @@ class DepthFirst final : public Search {
     int taken = 0;
   };
 
-  bool may_disturb();
+  bool may_deviate();
 
   int preemption_bound_;
   int round_ = 0;
@@ -37,7 +40,7 @@ class DepthFirst final : public Search {
   bool exhausted_ = false;
   std::vector<Branch> path_;
   std::size_t depth_ = 0;
-  int disturbances_ = 0;
+  int deviations_ = 0;
   int preemptions_ = 0;
 };
 

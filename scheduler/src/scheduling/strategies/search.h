@@ -6,14 +6,15 @@
 //   }
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "execution/engine.h"
 #include "execution/strategy.h"
+#include "linsift/random.h"
 
 namespace linsift::scheduler {
 
@@ -25,13 +26,19 @@ class Search : public Strategy {
   virtual void learn(const Execution& execution) = 0;
 };
 
+// The number of a row of search_table(). Only those that code asks for need a name here.
 enum class SearchKind : std::uint8_t { kRandom, kPct, kPos, kSurw, kDepthFirst };
 
-// As --strategy spells them, in the order of SearchKind.
-inline constexpr std::array<std::string_view, 5> kSearchNames = {"random", "pct", "pos", "surw",
-                                                                 "dfs"};
+struct SearchRow {
+  std::string_view name;  // For --strategy, and in the pass line.
+  std::unique_ptr<Search> (*make)(std::uint64_t seed, std::optional<int> preemptions);
+  unsigned share;  // Its weight in the default mix.
+};
 
-std::optional<SearchKind> search_named(std::string_view name);
+std::span<const SearchRow> search_table();
+
+// Draws a row in proportion to its share.
+SearchKind draw_search(Random& random);
 
 // No execution will have more than `preemptions`. A search learns the lengths and addresses of its
 // executions, so it serves one scenario under one Settings.
