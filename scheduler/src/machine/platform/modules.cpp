@@ -1,9 +1,11 @@
 #include "platform/modules.h"
 
 #include <link.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "platform/linking.h"
@@ -14,20 +16,42 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::array kLibcNames = {"libc.so"sv, "ld-linux"sv, "libtsan.so"sv, "libclang_rt."sv};
-constexpr std::array kSystemNames = {
-    "libm.so"sv,       "libstdc++.so"sv,         "libc++"sv,         "libgcc_s.so"sv,
-    "libatomic.so"sv,  "libpthread.so"sv,        "libdl.so"sv,       "librt.so"sv,
-    "liblinsift.so"sv, "liblinsift_fibers.so"sv, "libboost_fiber"sv, "libboost_context"sv};
+using enum Module::Owner;
+
+// By the part of the file's name that comes before any dot.
+constexpr std::pair<std::string_view, Module::Owner> kOwners[] = {{"libc", kLibc},
+                                                                  {"libtsan", kLibc},
+                                                                  {"libclang_rt", kLibc},
+                                                                  {"libstdc++", kCppRuntime},
+                                                                  {"libc++", kCppRuntime},
+                                                                  {"libc++abi", kCppRuntime},
+                                                                  {"libatomic", kCppRuntime},
+                                                                  {"libm", kSystem},
+                                                                  {"libmvec", kSystem},
+                                                                  {"libpthread", kSystem},
+                                                                  {"libdl", kSystem},
+                                                                  {"librt", kSystem},
+                                                                  {"libgcc_s", kSystem},
+                                                                  {"libunwind", kSystem},
+                                                                  {"linux-vdso", kSystem},
+                                                                  {"liblinsift", kSystem},
+                                                                  {"liblinsift_fibers", kSystem},
+                                                                  {"libZydis", kSystem},
+                                                                  {"libboost_fiber", kSystem},
+                                                                  {"libboost_context", kSystem}};
 
 struct Loaded {
   Module module;
-  std::string_view name;
   std::vector<std::string_view> needed;
 };
 
-bool is_one_of(std::string_view name, std::span<const std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
+std::optional<Module::Owner> known_owner(const Module& module) {
+  if (module.base != 0 && module.base == getauxval(AT_BASE)) return kLibc;  // The loader.
+  const std::string_view name = module.file_name();
+  for (const auto& [stem, owner] : kOwners) {
+    if (name.substr(0, name.find('.')) == stem) return owner;
+  }
+  return std::nullopt;
 }
 
 // Reads the dynamic section, whose addresses the loader has made absolute. Answers where the table
@@ -59,10 +83,10 @@ std::uintptr_t read_dynamic(const ElfW(Dyn) * dynamic, Loaded& loaded) {
 
 Loaded read_module(const dl_phdr_info& info) {
   Loaded loaded;
-  const std::string_view path = info.dlpi_name;
-  loaded.name = path.substr(path.rfind('/') + 1);
   Module& module = loaded.module;
+  module.path = info.dlpi_name;
   module.base = info.dlpi_addr;
+  module.owner = known_owner(module).value_or(kSystem);
   std::uintptr_t first_variable = 0;
   for (const ElfW(Phdr) & header : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
     const std::uintptr_t begin = info.dlpi_addr + header.p_vaddr;
@@ -92,11 +116,15 @@ Loaded read_module(const dl_phdr_info& info) {
   return loaded;
 }
 
-void claim_for_user(Loaded& module, std::vector<Loaded>& all) {
-  if (module.module.owner != Module::Owner::kSystem || is_one_of(module.name, kSystemNames)) return;
-  module.module.owner = Module::Owner::kUser;
+bool needs(const Loaded& one, const Loaded& other) {
+  return std::ranges::count(one.needed, other.module.file_name()) > 0;
+}
+
+void claim_for_user(Loaded& one, std::vector<Loaded>& all) {
+  if (one.module.owner == kUser || known_owner(one.module)) return;
+  one.module.owner = kUser;
   for (Loaded& other : all) {
-    if (std::ranges::count(module.needed, other.name) > 0) claim_for_user(other, all);
+    if (needs(one, other)) claim_for_user(other, all);
   }
 }
 
@@ -112,12 +140,13 @@ Modules Modules::loaded() {
       },
       &all);
   for (Loaded& each : all) {
-    if (is_one_of(each.name, kLibcNames)) each.module.owner = Module::Owner::kLibc;
+    if (std::ranges::none_of(all, [&](const Loaded& other) { return needs(other, each); })) {
+      claim_for_user(each, all);
+    }
   }
-  claim_for_user(all.front(), all);
   Modules modules;
   for (Loaded& each : all) {
-    each.module.instrumented &= each.module.owner == Module::Owner::kUser;
+    each.module.instrumented &= each.module.owner == kUser;
     modules.modules_.push_back(std::move(each.module));
   }
   return modules;

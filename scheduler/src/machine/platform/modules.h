@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 namespace linsift::scheduler {
@@ -20,15 +21,17 @@ struct Range {
 };
 
 struct Module {
-  // The executable and the libraries that it needs for itself are the user's. The C and C++
-  // runtimes, linsift and what only linsift needs are the system's.
-  enum class Owner : std::uint8_t { kUser, kSystem, kLibc };
+  // linsift, what only linsift needs, and the runtimes are not the user's. All else is: the
+  // executable, the libraries that it needs for itself, and any that it has loaded.
+  enum class Owner : std::uint8_t { kUser, kCppRuntime, kSystem, kLibc };
 
+  std::string_view file_name() const { return path.substr(path.rfind('/') + 1); }
   // Its code may synchronise threads in ways that no hook is told of.
   bool unseen() const { return owner == Owner::kUser && !instrumented; }
 
+  std::string_view path;  // Empty for the executable.
   Owner owner = Owner::kSystem;
-  bool instrumented = false;
+  bool instrumented = false;  // Some of its functions are.
   Range image;
   Range constants;  // Code, and data that is read-only once relocated.
   std::vector<Range> variables;

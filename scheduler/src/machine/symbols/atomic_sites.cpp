@@ -90,7 +90,7 @@ std::vector<AtomicSite> static_atomic_sites() {
   for (symbols::Binary& binary : symbols::binaries()) loaded.push_back(&binary);
   symbols::SiteFinder finder;
   for (symbols::Binary* binary : loaded) {
-    if (binary->is_users() && binary->is_instrumented()) finder.read(*binary);
+    if (binary->module().instrumented) finder.read(*binary);
   }
   return finder.sites();
 }

@@ -119,8 +119,8 @@ class Auditor {
     const std::uintptr_t target = call.target != 0 ? call.target : bound_address(call.name);
     Binary* binary = target != 0 && followed_.insert(target).second ? binary_at(target) : nullptr;
     if (binary == nullptr || !binary->is_users()) return;
-    if (!binary->is_instrumented()) {
-      libraries_.emplace(binary->file_name());
+    if (!binary->module().instrumented) {
+      libraries_.emplace(binary->module().file_name());
       return;
     }
     const Symbol* symbol = binary->symbol_at(target);

@@ -2,6 +2,7 @@
 #include "symbols/binary.h"
 
 #include <cxxabi.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <unistd.h>
@@ -45,13 +46,6 @@ GElf_Shdr header_of(Elf_Scn* section) {
   return header;
 }
 
-int note_binary(dl_phdr_info* info, std::size_t /*size*/, void* list) {
-  auto& known = *static_cast<std::deque<Binary>*>(list);
-  const auto same = [&](const Binary& binary) { return binary.bias() == info->dlpi_addr; };
-  if (std::ranges::none_of(known, same)) known.emplace_back(*info);
-  return 0;
-}
-
 std::deque<Binary>& known_binaries() {
   static auto& known = *new std::deque<Binary>;
   return known;
@@ -59,31 +53,10 @@ std::deque<Binary>& known_binaries() {
 
 }  // namespace
 
-Binary::Binary(const dl_phdr_info& info) : path_(info.dlpi_name), bias_(info.dlpi_addr) {
-  const bool executable = path_.empty();
-  if (executable) path_ = "/proc/self/exe";
-  for (const auto& segment : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
-    if (segment.p_type == PT_LOAD) {
-      begin_ = std::min(begin_, bias_ + segment.p_vaddr);
-      end_ = std::max(end_, bias_ + segment.p_vaddr + segment.p_memsz);
-    } else if (segment.p_type == PT_TLS && executable) {
-      thread_block_ = (segment.p_memsz + segment.p_align - 1) & -segment.p_align;
-    }
-  }
-  is_users_ = !starts_with_any(
-      file_name(),
-      {"libc.so", "libm.so", "libmvec.so", "libdl.so", "librt.so", "libpthread.so", "ld-linux",
-       "linux-vdso", "libstdc++.so", "libc++", "libgcc_s.so", "libunwind.so", "libatomic.so",
-       "libtsan.so", "libclang_rt.", "liblinsift", "libboost_context", "libboost_fiber"});
-}
-
-std::string_view Binary::file_name() const {
-  return std::string_view(path_).substr(path_.rfind('/') + 1);
-}
-
 void Binary::open() {
   if (std::exchange(opened_, true)) return;
-  const int file = ::open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+  const std::string path(module_.path.empty() ? "/proc/self/exe" : module_.path);
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return;
   elf_version(EV_CURRENT);
   elf_ = elf_begin(file, ELF_C_READ_MMAP, nullptr);
@@ -105,12 +78,11 @@ void Binary::read_symbols(Elf_Scn* section) {
   for (int i = 0; gelf_getsym(data, i, &entry) != nullptr; ++i) {
     const char* text = elf_strptr(elf_, strings, entry.st_name);
     const std::string_view name = text != nullptr ? text : "";
-    instrumented_ |= name.ends_with("__tsan_init") || name.ends_with("__tsan_func_entry");
     if (entry.st_shndx == SHN_UNDEF || entry.st_size == 0) continue;
     const int type = GELF_ST_TYPE(entry.st_info);
     if (type == STT_TLS) thread_locals_.push_back({entry.st_value, entry.st_size, name});
     if (type == STT_FUNC || type == STT_OBJECT) {
-      symbols_.push_back({bias_ + entry.st_value, entry.st_size, name, type == STT_FUNC});
+      symbols_.push_back({bias() + entry.st_value, entry.st_size, name, type == STT_FUNC});
     }
   }
 }
@@ -124,22 +96,17 @@ void Binary::read_relocations(Elf_Scn* section) {
   GElf_Sym symbol;
   for (int i = 0; gelf_getrela(data, i, &entry) != nullptr; ++i) {
     const auto type = GELF_R_TYPE(entry.r_info);
-    if (type == R_X86_64_RELATIVE) addresses_in_data_.push_back(bias_ + entry.r_addend);
+    if (type == R_X86_64_RELATIVE) addresses_in_data_.push_back(bias() + entry.r_addend);
     if (gelf_getsym(names, static_cast<int>(GELF_R_SYM(entry.r_info)), &symbol) == nullptr)
       continue;
     if (symbol.st_shndx != SHN_UNDEF && type == R_X86_64_64) {
-      addresses_in_data_.push_back(bias_ + symbol.st_value);
+      addresses_in_data_.push_back(bias() + symbol.st_value);
     }
     const char* name = elf_strptr(elf_, strings, symbol.st_name);
     if (name != nullptr && (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT)) {
-      imports_[bias_ + entry.r_offset] = name;
+      imports_[bias() + entry.r_offset] = name;
     }
   }
-}
-
-bool Binary::is_instrumented() {
-  open();
-  return instrumented_;
 }
 
 const std::vector<Symbol>& Binary::symbols() {
@@ -151,8 +118,8 @@ const Symbol* Binary::symbol_at(std::uintptr_t address) { return covering(symbol
 
 std::pair<const Symbol*, std::size_t> Binary::thread_local_at(std::size_t below) {
   open();
-  const std::size_t offset = thread_block_ - below;
-  const Symbol* symbol = below <= thread_block_ ? covering(thread_locals_, offset) : nullptr;
+  const std::size_t offset = -module_.local_offset - below;
+  const Symbol* symbol = offset < module_.local_size ? covering(thread_locals_, offset) : nullptr;
   return {symbol, symbol != nullptr ? offset - symbol->address : 0};
 }
 
@@ -174,17 +141,25 @@ Dwarf* Binary::dwarf() {
 }
 
 std::deque<Binary>& binaries() {
-  dl_iterate_phdr(note_binary, &known_binaries());
-  return known_binaries();
+  std::deque<Binary>& known = known_binaries();
+  const Modules modules = Modules::loaded();
+  for (const Module& module : modules.all()) {
+    const auto same = [&](const Binary& binary) { return binary.bias() == module.base; };
+    if (std::ranges::none_of(known, same)) known.emplace_back(module);
+  }
+  return known;
 }
 
 Binary* binary_at(std::uintptr_t address) {
   const auto among = [&](std::deque<Binary>& list) {
-    const auto found = std::ranges::find_if(list, [&](auto& m) { return m.contains(address); });
+    const auto found =
+        std::ranges::find_if(list, [&](auto& m) { return m.module().image.contains(address); });
     return found != list.end() ? &*found : nullptr;
   };
   Binary* binary = among(known_binaries());
-  return binary != nullptr ? binary : among(binaries());
+  Dl_info unused;
+  const bool is_new = binary == nullptr && dladdr(reinterpret_cast<void*>(address), &unused) != 0;
+  return is_new ? among(binaries()) : binary;
 }
 
 std::string_view without_arguments(std::string_view name) {

@@ -1,11 +1,10 @@
-// Binary: the executable or a shared library, as this process has loaded it.
+// Binary: the file of a Module, for what the loader does not map: symbols and debug information.
 //
 // Files are read with libelf and libdw alone. libdwfl would look elsewhere for debug information,
 // the network included, and a report would then depend on the machine.
 #pragma once
 
 #include <elfutils/libdw.h>
-#include <link.h>
 
 #include <cstdint>
 #include <deque>
@@ -16,6 +15,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "platform/modules.h"
 
 namespace linsift::scheduler::symbols {
 
@@ -28,15 +28,12 @@ struct Symbol {
 
 class Binary {
  public:
-  explicit Binary(const dl_phdr_info& info);
+  explicit Binary(Module module) : module_(std::move(module)) {}
 
-  bool contains(std::uintptr_t address) const { return address >= begin_ && address < end_; }
+  const Module& module() const { return module_; }
   // What to add to an address in the file.
-  std::uintptr_t bias() const { return bias_; }
-  std::string_view file_name() const;
-  // False for the C and C++ runtimes, ThreadSanitizer's and linsift's own.
-  bool is_users() const { return is_users_; }
-  bool is_instrumented();
+  std::uintptr_t bias() const { return module_.base; }
+  bool is_users() const { return module_.owner == Module::Owner::kUser; }
 
   // Functions and variables, by address.
   const std::vector<Symbol>& symbols();
@@ -56,15 +53,8 @@ class Binary {
   void read_symbols(Elf_Scn* section);
   void read_relocations(Elf_Scn* section);
 
-  std::string path_;
-  std::uintptr_t bias_ = 0;
-  std::uintptr_t begin_ = UINTPTR_MAX;
-  std::uintptr_t end_ = 0;
-  std::size_t thread_block_ =
-      0;  // Its size. Only the executable's has a place known from its file.
-  bool is_users_ = true;
+  Module module_;
   bool opened_ = false;
-  bool instrumented_ = false;
   Elf* elf_ = nullptr;
   std::optional<Dwarf*> dwarf_;
   std::vector<Symbol> symbols_;

@@ -113,7 +113,9 @@ bool resolve(Binary& binary, Function function, const Instruction& branch, Call&
   }
   const std::uintptr_t target =
       branch.has(0, ZYDIS_OPERAND_TYPE_IMMEDIATE) ? branch.address_in(0) : 0;
-  if (!binary.contains(target) || (target >= function.begin && target < function.end)) return false;
+  if (!binary.module().image.contains(target) ||
+      (target >= function.begin && target < function.end))
+    return false;
   call.name = import_through(binary, target);
   if (call.name.empty()) {
     call.target = target;
@@ -204,7 +206,8 @@ Body disassemble(Function function, Extent extent) {
       call = {};
     } else {
       track_arguments(instruction, call);
-      if (const auto address = address_taken(*binary, instruction); binary->contains(address)) {
+      if (const auto address = address_taken(*binary, instruction);
+          binary->module().image.contains(address)) {
         body.addresses_taken.push_back(address);
       }
     }
