@@ -51,10 +51,10 @@ class Deque {
 
 template <class T>
 void declare(linsift::Test<T>& test) {
-  test.model(linsift::models::deque());
-  test.op("push", &T::push, linsift::gen::unique()).as("push_back").role("owner");
-  test.op("pop", &T::pop).as("pop_back").role("owner");
-  test.op("steal", &T::steal).as("pop_front").may_fail();
+  test.model(linsift::models::work_stealing_deque());
+  test.op("push", &T::push, linsift::gen::unique()).role("owner");
+  test.op("pop", &T::pop).role("owner");
+  test.op("steal", &T::steal).may_fail();
 }
 
 }  // namespace

@@ -30,14 +30,18 @@ AnyModel stack(std::size_t capacity);
 // push_front(v), push_back(v), pop_front, pop_back, size, empty.
 AnyModel deque();
 
+// push(v) and pop/take at one end, steal at the other, size, empty.
+AnyModel work_stealing_deque();
+
 // push(v), pop, peek/top, size, empty.
 enum class Order : std::uint8_t { kSmallestFirst, kLargestFirst };
 AnyModel priority_queue(Order order = Order::kSmallestFirst);
 
-// insert(k), erase(k), contains(k), each giving a bool.
+// insert(k), erase(k), contains(k), each giving a bool; size, empty, clear.
 AnyModel set();
 
-// put(k, v), insert(k, v) -> bool, get(k), erase(k) -> bool, contains(k) -> bool.
+// put(k, v), insert(k, v) -> bool, get(k), erase(k) -> bool, contains(k) -> bool, size,
+// empty, clear.
 AnyModel map();
 
 // A register: read, write(v), cas(old, new) -> bool.
@@ -48,6 +52,18 @@ AnyModel counter(std::int64_t initial = 0);
 
 // acquire, release. Each returns nothing, or a bool that is false if it could not be done.
 AnyModel mutex();
+
+// acquire/try_acquire and release, of one permit or of n, which answer as a mutex's do; available.
+AnyModel semaphore(std::uint32_t permits = 0);
+
+// lock/try_lock, unlock, lock_shared/try_lock_shared, unlock_shared, which answer as a mutex's do.
+AnyModel rw_lock();
+
+// A queue that can be closed. send/push(v) waits for room, and is false once it is closed.
+// receive/recv/pop waits for an item, and is null once it is closed and empty. try_send/try_push(v)
+// and try_receive/try_recv/try_pop never wait. Also close, closed/is_closed, size, empty.
+AnyModel channel();
+AnyModel channel(std::size_t capacity);
 
 // get(k), put(k, string), append(k, string), on strings that start empty.
 AnyModel kv();

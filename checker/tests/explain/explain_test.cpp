@@ -50,7 +50,7 @@ TEST(Cuts, KeepALegalHistoryLegal) {
       if (!plain_search(model, history)) continue;
       ASSERT_TRUE(codebook.read(history).ok());
       const Part whole = codebook.part(history);
-      const bool keyed = whole.specification.per_key() != nullptr;
+      const bool keyed = splits_by_key(whole);
       if (keyed) split.divide(whole);
       const Slice slice(keyed ? split.part(whole, 0) : whole);
       const Cuts cuts(slice);

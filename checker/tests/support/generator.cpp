@@ -56,6 +56,8 @@ class Simulation {
   bool wants_more() const { return std::ssize(history_.operations) < shape_.operations; }
   bool chance(int thousandths) { return static_cast<int>(random_.below(1000)) < thousandths; }
 
+  bool keyed() const { return model_.real().specification().per_key() != nullptr; }
+
   Value value() {
     if (shape_.odd_values && chance(300))
       return std::vector<Value>{nullptr, false, "a", "b"}[random_.below(4)];
@@ -66,7 +68,7 @@ class Simulation {
   std::vector<Value> arguments(const Signature& signature) {
     const Value key = 1 + random_.below(shape_.keys);
     const Family family = model_.family();
-    if (family == Family::kCounter)
+    if (family == Family::kCounter || family == Family::kSemaphore)
       return std::vector<Value>(signature.arity, 1 + random_.below(2));
     if (family == Family::kMultiRegister) {
       const Value read = Value::list({"read", 1 + random_.below(shape_.keys), nullptr});
@@ -74,7 +76,7 @@ class Simulation {
                           : Value::list({Value::list({"write", key, value()}), read})};
     }
     std::vector<Value> args;
-    if (model_.real().specification().per_key() != nullptr) args.push_back(key);
+    if (keyed() && signature.arity > 0) args.push_back(key);
     if (signature.name == "cas" && chance(500)) args.push_back(state_[0]);
     while (args.size() < signature.arity) {
       args.push_back(family == Family::kKv ? Value(to_string(value())) : value());
@@ -83,7 +85,8 @@ class Simulation {
   }
 
   const Signature& pick() {
-    const std::span<const Signature> all = model_.real().specification().signatures();
+    std::span<const Signature> all = model_.real().specification().signatures();
+    while (keyed() && !shape_.overall && all.back().arity == 0) all = all.first(all.size() - 1);
     if (std::ssize(history_.operations) < shape_.fill && all[0].name.starts_with("push"))
       return all[0];
     const auto is_look = [](const Signature& each) {
@@ -113,12 +116,16 @@ class Simulation {
     Operation& operation = history_.operations[*thread.operation];
     const std::string& name = history_.name_of(operation);
     thread.took_effect = true;
-    if (operation.may_fail && chance(500)) {
+    if (operation.may_fail && Model::is_failure(name, false) && chance(500)) {
       operation.result = Model::is_failure(name, nullptr) ? Value() : Value(false);
       return;
     }
     std::vector<Effect> effects =
         model_.step(state_, name, operation.args.span(), operation.thread);
+    if (effects.empty()) {
+      thread.took_effect = false;
+      return abandon(thread);
+    }
     Effect& effect = effects[random_.below(effects.size())];
     operation.result = operation.unchecked ? Value(0) : effect.result;
     state_ = std::move(effect.next);
@@ -214,7 +221,8 @@ History draw_any(const Model& model, int most, std::uint64_t seed) {
                        .edges = below(8) == 0,
                        .blocked = below(6) == 0,
                        .odd_values = below(10) == 0,
-                       .shuffled = below(4) == 0};
+                       .shuffled = below(4) == 0,
+                       .overall = below(2) == 0};
   return draw(model, shape, seed);
 }
 

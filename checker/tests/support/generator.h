@@ -27,6 +27,7 @@ struct Shape {
   bool blocked = false;
   bool odd_values = false;  // Whether null, false and strings are among the values.
   bool shuffled = false;    // Whether the threads' operations are listed out of order.
+  bool overall = false;     // Whether a set or a map gets size, empty and clear.
 };
 
 History draw(const Model& model, const Shape& shape, std::uint64_t seed);

@@ -28,6 +28,9 @@ std::vector<Effect> done(const Contents& next) { return {{nullptr, next}, {true,
 std::vector<Effect> step_keyed(Family family, const Contents& state, std::string_view name,
                                std::span<const Value> args) {
   Cells cells = cells_of(state);
+  if (name == "size") return {{cells.size(), state}};
+  if (name == "empty") return {{cells.empty(), state}};
+  if (name == "clear") return done({});
   if (name == "txn") {
     std::vector<Value> result;
     for (const Value& step : args[0].as_list()) {
@@ -57,6 +60,58 @@ std::vector<Effect> step_keyed(Family family, const Contents& state, std::string
   return done(contents_of(cells));
 }
 
+// The state is a null for each permit.
+std::vector<Effect> step_semaphore(Contents state, std::string_view name,
+                                   std::span<const Value> args) {
+  if (name == "available") return {{state.size(), state}};
+  const std::size_t count = args.empty() ? 1 : args[0].as_integer();
+  if (name == "acquire" && count > state.size()) return {{false, state}};
+  state.resize(name == "acquire" ? state.size() - count : state.size() + count);
+  return done(state);
+}
+
+// The state is "reader" or "writer" for each holder.
+std::vector<Effect> step_rw_lock(Contents state, std::string_view name) {
+  const Value holder = name.ends_with("shared") ? "reader" : "writer";
+  if (name.starts_with("unlock")) {
+    if (std::ranges::count(state, holder) == 0) return {{false, state}};
+    state.pop_back();
+    return done(state);
+  }
+  const auto excludes = [&](const Value& other) { return other == "writer" || holder == "writer"; };
+  if (std::ranges::any_of(state, excludes)) return {{false, state}};
+  state.push_back(holder);
+  return done(state);
+}
+
+// The state is whether it is closed, then the items.
+std::vector<Effect> step_channel(const Contents& state, std::size_t capacity, std::string_view name,
+                                 std::span<const Value> args) {
+  const bool closed = state[0].as_bool();
+  const std::size_t size = state.size() - 1;
+  Contents next = state;
+  if (name == "size") return {{size, state}};
+  if (name == "empty") return {{size == 0, state}};
+  if (name == "closed") return {{closed, state}};
+  if (name == "close") {
+    next[0] = true;
+    std::vector<Effect> effects = done(next);
+    if (closed) effects.push_back({false, state});
+    return effects;
+  }
+  const bool sends = name.ends_with("send");
+  if (sends && !closed && (capacity == 0 || size < capacity)) {
+    next.push_back(args[0]);
+    return done(next);
+  }
+  if (!sends && size > 0) {
+    next.erase(next.begin() + 1);
+    return {{state[1], next}};
+  }
+  if (!closed && !name.starts_with("try_")) return {};
+  return {{sends ? Value(false) : Value(), state}};
+}
+
 }  // namespace
 
 Model::Model(std::string_view name, const Value& init)
@@ -68,7 +123,9 @@ Contents Model::start() const {
   if (family() == Family::kRegister) return {init_};
   if (family() == Family::kCounter) return {init_.is_null() ? 0 : init_};
   if (family() == Family::kMutex) return {init_ == Value(true)};
+  if (family() == Family::kSemaphore) return Contents(init_.is_null() ? 0 : init_.as_integer());
   Contents state;
+  if (family() == Family::kChannel) state.emplace_back(false);
   Cells cells;
   for (const Value& item : init_.is_null() ? std::span<const Value>() : init_.as_list()) {
     if (family() == Family::kSet) {
@@ -84,9 +141,11 @@ Contents Model::start() const {
 }
 
 bool Model::is_failure(std::string_view name, const Value& result) {
+  if (name == "send" || name == "receive") return false;
   const bool returns_nothing = name.starts_with("push") || name == "write" || name == "put" ||
                                name == "append" || name == "acquire" || name == "release" ||
-                               name == "txn";
+                               name == "txn" || name == "clear" || name == "close" ||
+                               name == "try_send" || name.find("lock") != name.npos;
   return result == Value(false) || (result.is_null() && !returns_nothing);
 }
 
@@ -102,6 +161,12 @@ std::vector<Effect> Model::step(const Contents& state, std::string_view name,
     case Family::kMutex:
       if (state[0] == Value(name == "acquire")) return {{false, state}};
       return done({name == "acquire"});
+    case Family::kSemaphore:
+      return step_semaphore(state, name, args);
+    case Family::kRwLock:
+      return step_rw_lock(state, name);
+    case Family::kChannel:
+      return step_channel(state, identity_.bound, name, args);
     case Family::kSet:
     case Family::kMap:
     case Family::kKv:
@@ -126,6 +191,8 @@ bool Model::can_give(const Contents& state, std::string_view name, std::size_t i
       return std::none_of(state.begin(), state.begin() + index, [&](const Value& older) {
         return older.as_list()[0] == state[index].as_list()[0];
       });
+    case Family::kWorkStealingDeque:
+      return index == (name == "steal" ? 0 : state.size() - 1);
     default:
       return index == (family() == Family::kStack || name == "pop_back" ? state.size() - 1 : 0);
   }
@@ -157,15 +224,36 @@ std::vector<Effect> Model::step_collection(const Contents& state, std::string_vi
 
 std::vector<Model> all_models() {
   std::vector<Model> models;
-  for (const char* name : {"queue", "queue(2)", "stack", "stack(2)", "deque", "priority-queue",
-                           "priority-queue(largest)", "set", "map", "register", "counter", "bag",
-                           "per-producer-queue", "k-queue(2)", "mutex", "kv", "multi-register"}) {
+  for (const char* name : {"queue",
+                           "queue(2)",
+                           "stack",
+                           "stack(2)",
+                           "deque",
+                           "priority-queue",
+                           "priority-queue(largest)",
+                           "set",
+                           "map",
+                           "register",
+                           "counter",
+                           "bag",
+                           "per-producer-queue",
+                           "k-queue(2)",
+                           "mutex",
+                           "kv",
+                           "multi-register",
+                           "work-stealing-deque",
+                           "semaphore",
+                           "rw-lock",
+                           "channel",
+                           "channel(1)"}) {
     models.emplace_back(name);
   }
   models.emplace_back("queue", Value::list({2, 1}));
   models.emplace_back("set", Value::list({1}));
   models.emplace_back("map", Value::list({Value::list({1, 2})}));
   models.emplace_back("register", 1);
+  models.emplace_back("semaphore", 2);
+  models.emplace_back("channel(2)", Value::list({1}));
   return models;
 }
 

@@ -61,7 +61,7 @@ class Checker::Impl {
     }
 
     const Part whole = codebook_.part(history);
-    if (specification().per_key() != nullptr && history.edges.empty()) {
+    if (history.edges.empty() && splits_by_key(whole)) {
       if (!ties_.find(whole)) return flaw_of(history);
       if (check_keys(whole, budget, decision)) return absl::OkStatus();
     }

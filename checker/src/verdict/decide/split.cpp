@@ -17,6 +17,13 @@ const Specification& cell_of(const Specification& specification) {
   return *cell;
 }
 
+bool splits_by_key(const Part& whole) {
+  if (whole.specification.per_key() == nullptr) return false;
+  const std::size_t keyed = cell_of(whole.specification).signatures().size();
+  return std::ranges::all_of(whole.members,
+                             [&](std::uint32_t i) { return whole.codes[i] < keyed; });
+}
+
 void Split::divide(const Part& whole) {
   const Specification* innermost = &whole.specification;
   for (keys_ = 1; innermost->per_key()->per_key() != nullptr; ++keys_) {

@@ -18,9 +18,12 @@ namespace linsift::checker {
 // The model of one key, under every layer of keys. `specification` itself if it has none.
 const Specification& cell_of(const Specification& specification);
 
+// Whether the model has keys, and no operation of `whole` concerns them all, as a set's size does.
+bool splits_by_key(const Part& whole);
+
 class Split {
  public:
-  // `whole` has keys. Parts are numbered in the order of their first operations.
+  // `whole` splits by key. Parts are numbered in the order of their first operations.
   void divide(const Part& whole);
 
   std::size_t size() const { return inits_.size(); }

@@ -74,7 +74,7 @@ class Replayer {
     std::vector<std::int64_t> turns(whole.size(), kAbsent);
     for (std::size_t turn = 0; turn < order.size(); ++turn) turns[order[turn]] = turn;
     Split split;
-    const bool by_key = subject && whole.specification.per_key() != nullptr;
+    const bool by_key = subject && splits_by_key(whole);
     if (by_key) split.divide(whole);
     const Slice part(by_key ? split.part(whole, split.part_of(*subject)) : whole);
     // What was still open when the order ended may have had any result.

@@ -47,7 +47,7 @@ std::vector<Contract> contracts_from(Identity own, const History& history) {
            absl::StrCat("a k-queue, whose pop gives one of the ", wider, " oldest items,")});
     }
   }
-  if (!operations_of(family).empty() && family != Family::kBag && family != Family::kDeque) {
+  if (!operations_of(family).empty() && family != Family::kBag && !is_deque(family)) {
     contracts.push_back({{Family::kBag}, "a bag, whose pop gives any item,"});
   }
   return contracts;

@@ -17,7 +17,7 @@ constexpr std::size_t kFirstReach = 64;  // In returns, back from the suspects.
 Slice part_at_fault(const Slice& whole, std::span<const std::uint32_t> suspects,
                     const Budget& budget) {
   const Part all = whole.part();
-  if (all.specification.per_key() == nullptr || suspects.empty()) return whole;
+  if (suspects.empty() || !splits_by_key(all)) return whole;
   Split split;
   split.divide(all);
   const Part part = split.part(all, split.part_of(suspects.back()));

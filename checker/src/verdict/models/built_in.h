@@ -32,6 +32,10 @@ constexpr bool is_peek(CollectionOp access) {
   return access == CollectionOp::kPeekBack || access == CollectionOp::kPeekFront;
 }
 
+constexpr bool is_deque(Family family) {
+  return family == Family::kDeque || family == Family::kWorkStealingDeque;
+}
+
 // By operation code. Empty if the family is not a queue, stack, deque, priority queue or bag.
 std::span<const CollectionOp> operations_of(Family family);
 SpecificationPtr make_collection(Identity identity, Value init);
@@ -40,6 +44,10 @@ SpecificationPtr make_register(Value init);
 SpecificationPtr make_counter(Value init);
 SpecificationPtr make_mutex(Value init);
 SpecificationPtr make_multi_register(Value init);
+SpecificationPtr make_semaphore(Value init);
+SpecificationPtr make_rw_lock();
+SpecificationPtr make_channel(Identity identity, Value init);
+bool is_permit_count(const Value& value);
 
 // One key of a set (its init is a bool), of a map (a list of its value, or null) and of a kv.
 SpecificationPtr make_member();
@@ -47,6 +55,7 @@ SpecificationPtr make_entry();
 SpecificationPtr make_text();
 
 // A `cell` for each key. `inits` are sorted by key; other keys start at the cell's own init.
+// A set or a map also gets size, empty and clear.
 SpecificationPtr make_keyed(SpecificationPtr cell, Identity identity, Value init,
                             std::vector<std::pair<Value, Value>> inits);
 

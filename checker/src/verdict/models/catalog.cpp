@@ -23,10 +23,11 @@ struct Listing {
   bool bounded = false;  // It may have one.
 };
 
-constexpr std::array<Listing, 15> kListings = {{
+constexpr std::array<Listing, 19> kListings = {{
     {Family::kQueue, "queue", "queue(", true, true},
     {Family::kStack, "stack", "stack(", true, true},
     {Family::kDeque, "deque", "deque("},
+    {Family::kWorkStealingDeque, "work-stealing-deque", "work_stealing_deque("},
     {Family::kSmallestFirst, "priority-queue", "priority_queue("},
     {Family::kLargestFirst, "priority-queue(largest)",
      "priority_queue(linsift::models::Order::kLargestFirst"},
@@ -38,6 +39,9 @@ constexpr std::array<Listing, 15> kListings = {{
     {Family::kPerProducerQueue, "per-producer-queue", "per_producer_queue("},
     {Family::kKQueue, "k-queue", "k_queue(", false, true},
     {Family::kMutex, "mutex", "mutex("},
+    {Family::kSemaphore, "semaphore", "semaphore("},
+    {Family::kRwLock, "rw-lock", "rw_lock("},
+    {Family::kChannel, "channel", "channel(", true, true},
     {Family::kKv, "kv", "kv("},
     {Family::kMultiRegister, "multi-register", "multi_register("},
 }};
@@ -83,6 +87,10 @@ const char* flaw_of(Identity identity, const Value& init) {
       return init.kind() == Value::Kind::kInteger ? nullptr : "an integer";
     case Family::kMutex:
       return init.kind() == Value::Kind::kBool ? nullptr : "true (held) or false";
+    case Family::kSemaphore:
+      return is_permit_count(init) ? nullptr : "a number of permits, from 0 to 2^32";
+    case Family::kRwLock:
+      return "null, as it starts free";
     case Family::kMap:
     case Family::kKv:
     case Family::kMultiRegister:
@@ -136,6 +144,12 @@ SpecificationPtr make(Identity identity, const Value& init) {
       return make_counter(init);
     case Family::kMutex:
       return make_mutex(init);
+    case Family::kSemaphore:
+      return make_semaphore(init);
+    case Family::kRwLock:
+      return make_rw_lock();
+    case Family::kChannel:
+      return make_channel(identity, init);
     case Family::kMultiRegister: {
       std::vector<Value> pairs;
       for (const auto& [key, value] : inits_by_key(identity.family, init)) {

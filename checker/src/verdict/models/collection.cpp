@@ -16,6 +16,7 @@ using enum CollectionOp;
 constexpr std::array kQueueAccesses = {kPushBack, kPopFront, kPeekFront, kSize, kEmpty};
 constexpr std::array kStackAccesses = {kPushBack, kPopBack, kPeekBack, kSize, kEmpty};
 constexpr std::array kDequeAccesses = {kPushFront, kPushBack, kPopFront, kPopBack, kSize, kEmpty};
+constexpr std::array kWorkStealingAccesses = {kPushBack, kPopBack, kPopFront, kSize, kEmpty};
 
 // How many neighbours a new item's lifetime is held against. A wrong order is one of pushes that
 // overlap, so it lies among the last few.
@@ -118,7 +119,7 @@ class Collection final : public Machine {
     const Lifetime& lifetime = lifetimes_[item_for(state, call).tag];
     const Lifetime& other = lifetimes_[item_for(state, due).tag];
     const auto leaves_by_far_end = [&](const Lifetime& each) {
-      if (identity_.family != Family::kDeque) return identity_.family != Family::kStack;
+      if (!is_deque(identity_.family)) return identity_.family != Family::kStack;
       return access == kPushBack ? each.by_front : each.by_back;
     };
     if (leaves_by_far_end(lifetime)) {
@@ -256,6 +257,8 @@ std::vector<Signature> signatures_of(Family family) {
               {"pop_back"},
               {"size"},
               {"empty"}};
+    case Family::kWorkStealingDeque:
+      return {{"push", 1, true}, {"pop", 0, false, {"take"}}, {"steal"}, {"size"}, {"empty"}};
     case Family::kStack:
     case Family::kSmallestFirst:
     case Family::kLargestFirst:
@@ -274,6 +277,7 @@ std::vector<Signature> signatures_of(Family family) {
 std::span<const CollectionOp> operations_of(Family family) {
   if (family == Family::kStack) return kStackAccesses;
   if (family == Family::kDeque) return kDequeAccesses;
+  if (family == Family::kWorkStealingDeque) return kWorkStealingAccesses;
   if (family == Family::kQueue || family == Family::kKQueue || is_sorted(family)) {
     return kQueueAccesses;
   }

@@ -37,7 +37,7 @@ void Lifetimes::learn(Identity identity, std::span<const Word> initial, std::spa
   }
   const Family family = identity.family;
   if (family == Family::kQueue || family == Family::kKQueue || family == Family::kStack ||
-      family == Family::kDeque) {
+      is_deque(family)) {
     date(identity, first_unknown_pop, calls, intervals);
     note_peeks(accesses, calls, intervals);
   }

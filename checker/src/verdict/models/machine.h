@@ -37,13 +37,16 @@ struct Signature {
   // Whether a null result means "done", as a push's does, and not "empty", as a pop's does.
   bool returns_nothing = false;
   std::vector<std::string> aliases = {};
+  // The model itself says when it waits, by giving no outcome. So no answer of it is a failure.
+  bool waits = false;
 };
 
 // An operation as a machine sees it.
 struct Call {
   // Whether `answer` is an empty or false result.
   bool is_failure(Word answer) const {
-    return answer == kFalse || answer == kEmptyList || (answer == kNull && !returns_nothing);
+    return !waits &&
+           (answer == kFalse || answer == kEmptyList || (answer == kNull && !returns_nothing));
   }
   bool accepts(Word answer) const {
     return answer == result || result == kAny ||
@@ -57,6 +60,7 @@ struct Call {
   std::int32_t thread = 0;
   std::uint16_t code = 0;  // An index into Specification::signatures().
   bool returns_nothing = false;
+  bool waits = false;
   bool may_fail = false;  // Its result is a failure, which is legal in any state with no effect.
 };
 
@@ -143,7 +147,8 @@ class Machine {
             .second = args.size() < 2 ? kNull : words_.encode(args[1]),
             .thread = thread,
             .code = static_cast<std::uint16_t>(code),
-            .returns_nothing = signature.returns_nothing};
+            .returns_nothing = signature.returns_nothing,
+            .waits = signature.waits};
   }
 
   // The outcomes that `call` accepts, Call::may_fail included. Good until the next use of the

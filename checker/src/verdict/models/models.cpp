@@ -27,6 +27,7 @@ AnyModel k_queue(std::size_t k) { return bounded(Family::kKQueue, k); }
 AnyModel stack() { return plain(Family::kStack); }
 AnyModel stack(std::size_t capacity) { return bounded(Family::kStack, capacity); }
 AnyModel deque() { return plain(Family::kDeque); }
+AnyModel work_stealing_deque() { return plain(Family::kWorkStealingDeque); }
 AnyModel priority_queue(Order order) {
   return plain(order == Order::kLargestFirst ? Family::kLargestFirst : Family::kSmallestFirst);
 }
@@ -37,6 +38,12 @@ AnyModel counter(std::int64_t initial) {
   return plain(Family::kCounter, initial == 0 ? Value() : Value(initial));
 }
 AnyModel mutex() { return plain(Family::kMutex); }
+AnyModel semaphore(std::uint32_t permits) {
+  return plain(Family::kSemaphore, permits == 0 ? Value() : Value(permits));
+}
+AnyModel rw_lock() { return plain(Family::kRwLock); }
+AnyModel channel() { return plain(Family::kChannel); }
+AnyModel channel(std::size_t capacity) { return bounded(Family::kChannel, capacity); }
 AnyModel kv() { return plain(Family::kKv); }
 AnyModel multi_register() { return plain(Family::kMultiRegister); }
 

@@ -23,6 +23,7 @@ enum class Family : std::uint8_t {
   kQueue,
   kStack,
   kDeque,
+  kWorkStealingDeque,
   kSmallestFirst,
   kLargestFirst,
   kBag,
@@ -33,6 +34,9 @@ enum class Family : std::uint8_t {
   kRegister,
   kCounter,
   kMutex,
+  kSemaphore,
+  kRwLock,
+  kChannel,
   kKv,
   kMultiRegister,
 };
@@ -53,7 +57,8 @@ class Specification {
   virtual std::unique_ptr<Machine> machine() const = 0;
 
   // If the first argument is a key and keys are independent: the model of one key. It has the same
-  // operations in the same order, without that argument.
+  // operations in the same order, without that argument. Any that come after those, such as a
+  // set's size, concern all keys.
   virtual const Specification* per_key() const { return nullptr; }
   // The first state of `key` under per_key().
   virtual Value init_of(const Value& /*key*/) const { return {}; }
