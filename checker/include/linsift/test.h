@@ -34,6 +34,9 @@ class OperationBuilder {
   OperationBuilder unchecked();
   // It waits where the model would answer empty or false.
   OperationBuilder blocking();
+  // The model need not know it: it changes nothing that other operations can see, as a rehash or a
+  // reclamation pass does not. Its result is not checked.
+  OperationBuilder no_effect();
   // How often it is drawn, beside the default of 1. With 0 it is only for fixed scenarios.
   OperationBuilder weight(int share);
 
@@ -72,15 +75,18 @@ class Test : public detail::Runnable {
   }
 
   // `function` is a callable that takes a T& and then the arguments, or a pointer to a member.
-  // There is one generator for each argument.
+  // There is one generator for each argument. A last parameter `V&` or `V*` with no generator is
+  // the result: `bool try_pop(V&)` gives that V, or null if it returns false.
   template <class F, class... Generators>
   OperationBuilder op(std::string_view name, F function, Generators... generators) {
     constexpr bool kDraw = (detail::Generates<Generators> && ...);
     static_assert(kDraw, "linsift: a generator needs `V draw(linsift::Random&) const`");
     if constexpr (kDraw) {
-      using Parameters = decltype(detail::own_parameters<F>());
+      using Call = typename detail::Adapted<T, F, decltype(detail::own_parameters<F>()),
+                                            std::index_sequence_for<Generators...>>::Type;
+      using Parameters = decltype(detail::own_parameters<Call>());
       using Args = typename detail::PassedTypes<Parameters, detail::Drawn<Generators>...>::Type;
-      return typed_op(name, std::move(function), Args(), std::move(generators)...);
+      return typed_op(name, Call{std::move(function)}, Args(), std::move(generators)...);
     } else {
       return {definition_, 0};
     }

@@ -1,16 +1,17 @@
 // Conversions between C++ types and Value.
 //
-// Integers, bool, strings, and optionals, pairs, tuples and vectors of those convert by themselves.
-// Another type V needs, in its own namespace:
+// Integers, bool, strings, and optionals, smart pointers, pairs, tuples and vectors of those
+// convert by themselves. Another type V needs, in its own namespace:
 //
 //   linsift::Value to_value(const V&);
 //   void from_value(const linsift::Value&, V&);  // Only if it is an argument.
 //
-// An empty optional is null, and a full one is its content.
+// An empty optional or smart pointer is null, and a full one is its content.
 #pragma once
 
 #include <concepts>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -130,6 +131,21 @@ struct Codec<std::optional<T>> : Ways<Encodable<T>, Decodable<T>> {
     return detail::decode<T>(value);
   }
 };
+
+template <class Pointer, class T, bool kOwnsByNew = true>
+struct PointerCodec
+    : Ways<Encodable<T> && !std::is_array_v<T>, Decodable<T> && !std::is_array_v<T> && kOwnsByNew> {
+  static Value write(const Pointer& item) { return item ? detail::encode(*item) : Value(); }
+  static Pointer read(const Value& value) {
+    return value.is_null() ? Pointer() : Pointer(new T(detail::decode<T>(value)));
+  }
+};
+template <class T, class Deleter>
+struct Codec<std::unique_ptr<T, Deleter>>
+    : PointerCodec<std::unique_ptr<T, Deleter>, T, std::same_as<Deleter, std::default_delete<T>>> {
+};
+template <class T>
+struct Codec<std::shared_ptr<T>> : PointerCodec<std::shared_ptr<T>, T> {};
 
 template <class T, class Allocator>
 struct Codec<std::vector<T, Allocator>> : Ways<Encodable<T>, Decodable<T>> {

@@ -187,13 +187,23 @@ auto own_parameters() {
 }
 
 // An argument is decoded as the parameter's own type where that can hold what the generator draws,
-// so that a value out of its range is refused and not cut down.
+// so that a value out of its range is refused and not cut down, and a smart pointer is made.
 template <class Parameter, class V>
-using Passed = std::conditional_t<HasFromValue<Parameter> ||
-                                      (std::integral<Parameter> && std::integral<V> &&
-                                       !std::same_as<Parameter, bool> && Decodable<Parameter>) ||
-                                      (CString<Parameter> && StringLike<V>),
-                                  Parameter, V>;
+inline constexpr bool kHolds = HasFromValue<Parameter> ||
+                               (std::integral<Parameter> && std::integral<V> &&
+                                !std::same_as<Parameter, bool> && Decodable<Parameter>) ||
+                               (CString<Parameter> && StringLike<V>);
+template <class Item, class V>
+inline constexpr bool kPointerHolds = std::same_as<Item, V> || kHolds<Item, V>;
+template <class Item, class V>
+inline constexpr bool kHolds<std::unique_ptr<Item>, V> =
+    HasFromValue<std::unique_ptr<Item>> || kPointerHolds<std::remove_const_t<Item>, V>;
+template <class Item, class V>
+inline constexpr bool kHolds<std::shared_ptr<Item>, V> =
+    HasFromValue<std::shared_ptr<Item>> || kPointerHolds<std::remove_const_t<Item>, V>;
+
+template <class Parameter, class V>
+using Passed = std::conditional_t<kHolds<Parameter, V>, Parameter, V>;
 
 template <class Parameters, class... Vs>
 struct PassedTypes {
@@ -202,6 +212,57 @@ struct PassedTypes {
 template <class... Ps, class... Vs>
 requires(sizeof...(Ps) == sizeof...(Vs)) struct PassedTypes<Types<Ps...>, Vs...> {
   using Type = Types<Passed<std::decay_t<Ps>, Vs>...>;
+};
+
+// What a `V&` or `V*` parameter hands back; void for any other parameter.
+template <class Parameter>
+using Output = std::conditional_t<
+    std::is_lvalue_reference_v<Parameter>, std::remove_reference_t<Parameter>,
+    std::conditional_t<std::is_pointer_v<Parameter>, std::remove_pointer_t<Parameter>, void>>;
+
+// Makes `std::optional<V> f(T&, In...)` of `bool f(T&, In..., V&)`, and `V f(T&, In...)` of a void
+// one.
+template <class T, class F, class Last, class... In>
+struct ReturningOutput {
+  auto operator()(T& object, In... args) {
+    Output<Last> output{};
+    const auto call = [&]() -> decltype(auto) {
+      if constexpr (std::is_pointer_v<Last>) {
+        return detail::call_on(function, object, std::forward<In>(args)..., &output);
+      } else {
+        return detail::call_on(function, object, std::forward<In>(args)..., output);
+      }
+    };
+    if constexpr (std::is_void_v<decltype(call())>) {
+      call();
+      return output;
+    } else {
+      return call() ? std::optional<Output<Last>>(std::move(output)) : std::nullopt;
+    }
+  }
+  F function;
+};
+
+// The ReturningOutput for an F whose last parameter is an output, and whose others have a generator
+// each; otherwise F itself.
+template <class T, class F, class Parameters, class Indices>
+struct Adapted {
+  using Type = F;
+};
+template <class T, class F, class... Ps, std::size_t... kAt>
+requires(sizeof...(Ps) ==
+         sizeof...(kAt) + 1) struct Adapted<T, F, Types<Ps...>, std::index_sequence<kAt...>> {
+  template <std::size_t kIndex>
+  using Parameter = std::tuple_element_t<kIndex, std::tuple<Ps...>>;
+  using Last = Parameter<sizeof...(kAt)>;
+  static constexpr bool kIsOutput = !std::is_const_v<Output<Last>> &&
+                                    std::is_default_constructible_v<Output<Last>> &&
+                                    !std::is_invocable_v<F&, T&, Parameter<kAt>...> && requires {
+    requires std::is_void_v<std::invoke_result_t<F&, T&, Ps...>> ||
+        std::same_as < std::invoke_result_t<F&, T&, Ps...>,
+    bool > ;
+  };
+  using Type = std::conditional_t<kIsOutput, ReturningOutput<T, F, Last, Parameter<kAt>...>, F>;
 };
 
 // What is converted with no allocation and none of the user's code.

@@ -28,7 +28,7 @@ std::string history_file(const Definition& definition, const History& history) {
     if (!init.is_null()) header.init = init;
   }
   std::ostringstream text;
-  histories::write_json_lines(text, history, header);
+  histories::write_json_lines(text, Judged(definition, history).history, header);
   return std::move(text).str();
 }
 
@@ -59,7 +59,8 @@ void explain_against_model(const Definition& definition, Failure& failure) {
   if (illegal && name_of(*definition.model)) {
     Settings budget = judging_budget(definition, history.operations.size());
     if (history.operations.size() > kMaxActions) budget.time = std::chrono::seconds(2);
-    failure.shown.hint = weaker_contract(*definition.model, history, budget);
+    failure.shown.hint =
+        weaker_contract(*definition.model, Judged(definition, history).history, budget);
   }
 }
 

@@ -91,6 +91,11 @@ OperationBuilder OperationBuilder::blocking() {
   return *this;
 }
 
+OperationBuilder OperationBuilder::no_effect() {
+  definition_->operations[index_].no_effect = true;
+  return *this;
+}
+
 OperationBuilder OperationBuilder::weight(int share) {
   definition_->operations[index_].weight = share;
   return *this;

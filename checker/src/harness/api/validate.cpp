@@ -38,6 +38,10 @@ std::string operation_flaw(const Definition& definition, std::uint32_t index) {
     return "two have that name; rename one, and give it the model's name with .as()";
   }
   if (operation.weight < 0) return "its weight is negative";
+  if (operation.no_effect) {
+    return operation.blocking ? ".blocking() needs the model to know it, unlike .no_effect()"
+                              : generator_flaw(definition, index);
+  }
   if (!definition.model) {
     return operation.blocking ? ".blocking() needs a model, to say when it may wait"
                               : generator_flaw(definition, index);
@@ -45,7 +49,8 @@ std::string operation_flaw(const Definition& definition, std::uint32_t index) {
   const auto code =
       definition.model->specification().find(operation.model_name, operation.domains.size());
   if (!code.ok()) {
-    return std::string(code.status().message()) + ". .as() gives it another name in the model";
+    return std::string(code.status().message()) +
+           ". .as() gives it another name in the model, and .no_effect() hides it from the model";
   }
   return generator_flaw(definition, index);
 }

@@ -29,6 +29,7 @@ struct OperationDefinition {
   bool may_fail = false;
   bool unchecked = false;
   bool blocking = false;
+  bool no_effect = false;  // The model is not shown it.
 };
 
 using Routines = std::vector<std::shared_ptr<detail::Routine>>;

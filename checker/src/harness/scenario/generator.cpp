@@ -20,6 +20,7 @@ using Operations = std::vector<std::uint32_t>;
 enum class Effect : std::uint8_t { kAdds, kRemoves, kReads, kOther };
 
 Effect effect_of(const Definition& definition, const OperationDefinition& operation) {
+  if (operation.no_effect) return Effect::kOther;
   std::string_view name = operation.model_name;
   if (definition.model) {
     const Specification& model = definition.model->specification();
@@ -29,9 +30,11 @@ Effect effect_of(const Definition& definition, const OperationDefinition& operat
     return std::ranges::any_of(
         words, [&](std::string_view word) { return name.find(word) != std::string_view::npos; });
   };
-  if (has({"pop", "dequeue", "take", "steal", "erase", "remove"})) return Effect::kRemoves;
-  if (has({"push", "enqueue", "insert", "put"})) return Effect::kAdds;
-  if (has({"get", "read", "contains", "find", "peek", "size", "empty"})) return Effect::kReads;
+  if (has({"pop", "dequeue", "take", "steal", "erase", "remove", "receive"}))
+    return Effect::kRemoves;
+  if (has({"push", "enqueue", "insert", "put", "send"})) return Effect::kAdds;
+  if (has({"get", "read", "contains", "find", "peek", "size", "empty", "closed", "available"}))
+    return Effect::kReads;
   if (operation.domains.empty()) {
     return operation.returns == detail::Returns::kNothing ? Effect::kOther : Effect::kRemoves;
   }

@@ -42,6 +42,40 @@ void build_history(const Definition& definition, const Scenario& scenario,
   });
 }
 
+Judged::Judged(const Definition& definition, const History& whole) {
+  constexpr std::uint32_t kHidden = UINT32_MAX;
+  std::vector<std::uint32_t> positions(whole.operations.size(), kHidden);
+  history.names = whole.names;
+  for (std::uint32_t i = 0; i < whole.operations.size(); ++i) {
+    if (definition.operations[whole.operations[i].name].no_effect) continue;
+    positions[i] = static_cast<std::uint32_t>(sources.size());
+    sources.push_back(i);
+    history.operations.push_back(whole.operations[i]);
+  }
+  if (whole.edges.empty()) return;
+
+  // An order between two operations may run through hidden ones, so each of those is bridged.
+  const auto size = static_cast<std::uint32_t>(whole.operations.size());
+  std::vector<std::vector<bool>> before(size, std::vector<bool>(size));
+  for (const History::Edge& edge : whole.edges) before[edge.before][edge.after] = true;
+  const auto ordered = [&](std::uint32_t a, std::uint32_t b) {
+    return before[a][b] || histories::precedes(whole, a, b);
+  };
+  for (std::uint32_t hidden = 0; hidden < size; ++hidden) {
+    for (std::uint32_t a = 0; a < size && positions[hidden] == kHidden; ++a) {
+      if (!ordered(a, hidden)) continue;
+      for (std::uint32_t b = 0; b < size; ++b) {
+        if (ordered(hidden, b) && !ordered(a, b)) before[a][b] = true;
+      }
+    }
+  }
+  for (const std::uint32_t a : sources) {
+    for (const std::uint32_t b : sources) {
+      if (before[a][b]) history.edges.push_back({positions[a], positions[b]});
+    }
+  }
+}
+
 Settings judging_budget(const Definition& definition, std::size_t operations) {
   // With no model, each step runs the container.
   const std::uint64_t least = definition.model ? 20'000'000 : 1'000'000;
@@ -58,9 +92,32 @@ class Judge::Impl {
         checker(model, judging_budget(test, 0)) {}
 
   absl::StatusOr<Ruling> rule(History& history) {
+    // Overlapping a hidden operation excuses a failure too.
+    histories::settle_may_fail(history);
+    if (std::ranges::none_of(definition.operations, &OperationDefinition::no_effect)) {
+      return decide(history);
+    }
+    const Judged judged(definition, history);
+    // If only hidden operations returned, there is no result to check.
+    const bool silent = std::ranges::all_of(judged.history.operations, [](const Operation& each) {
+      return each.pending && !each.blocked;
+    });
+    const History none;
+    absl::StatusOr<Ruling> ruling = decide(silent ? none : judged.history);
+    for (std::uint32_t& index : decision.witness) index = judged.sources[index];
+    if (history.operations.size() <= kMaxActions) add_hidden_to_witness(history);
+    return ruling;
+  }
+
+  const Definition& definition;
+  AnyModel model;
+  Checker checker;
+  Decision decision;
+
+ private:
+  absl::StatusOr<Ruling> decide(const History& history) {
     decision.witness.clear();
     if (history.operations.empty()) return Ruling::kLegal;
-    histories::settle_may_fail(history);
     if (const absl::Status status = check(history); !status.ok()) return status;
     if (decision.verdict == Verdict::kLinearizable) return Ruling::kLegal;
     if (decision.verdict == Verdict::kUnknown) return Ruling::kUndecided;
@@ -78,12 +135,19 @@ class Judge::Impl {
                                                       : Ruling::kNotLinearizable;
   }
 
-  const Definition& definition;
-  AnyModel model;
-  Checker checker;
-  Decision decision;
+  // Each goes straight after the last operation that precedes it.
+  void add_hidden_to_witness(const History& history) {
+    std::vector<std::uint32_t>& witness = decision.witness;
+    for (std::uint32_t i = 0; i < history.operations.size(); ++i) {
+      if (!definition.operations[history.operations[i].name].no_effect) continue;
+      const auto last = std::find_if(witness.rbegin(), witness.rend(), [&](std::uint32_t other) {
+        return histories::precedes(history, other, i) ||
+               std::ranges::count(history.edges, History::Edge{other, i}) > 0;
+      });
+      witness.insert(last.base(), i);
+    }
+  }
 
- private:
   absl::Status check(const History& history) {
     const std::size_t size = history.operations.size();
     if (size <= kMaxActions) return checker.check(history, decision);
@@ -108,9 +172,15 @@ absl::StatusOr<Ruling> Judge::rule(History& history) {
 std::optional<Explanation> Judge::explain(const History& history) {
   const Settings budget = judging_budget(impl_->definition, history.operations.size());
   try {
-    const absl::StatusOr<Decision> decision = decide(impl_->model, history, budget);
+    const Judged judged(impl_->definition, history);
+    const absl::StatusOr<Decision> decision = decide(impl_->model, judged.history, budget);
     if (!decision.ok() || decision->verdict != Verdict::kNotLinearizable) return std::nullopt;
-    return checker::explain(impl_->model, history, *decision, budget);
+    Explanation explanation = checker::explain(impl_->model, judged.history, *decision, budget);
+    if (explanation.culprit) explanation.culprit = judged.sources[*explanation.culprit];
+    for (std::uint32_t& index : explanation.excerpt_sources) index = judged.sources[index];
+    for (Explanation::Move& move : explanation.prefix)
+      move.operation = judged.sources[move.operation];
+    return explanation;
   } catch (...) {
     return std::nullopt;  // The failure stands without it.
   }

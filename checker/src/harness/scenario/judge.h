@@ -28,6 +28,14 @@ namespace linsift::checker {
 void build_history(const Definition& definition, const Scenario& scenario,
                    std::span<const Observed> observed, bool asleep, History& history);
 
+// What the model is shown of a history from build_history(): all but the .no_effect() operations.
+struct Judged {
+  Judged(const Definition& definition, const History& whole);
+
+  History history;
+  std::vector<std::uint32_t> sources;  // The index in `whole` of each operation.
+};
+
 // Runs `actions` as the before part of an otherwise empty scenario, with the thread hooks but no
 // invariant. It gives their results; fewer, if one of them did not return.
 using RunAlone = std::function<std::vector<Value>(const Actions& actions)>;
@@ -53,7 +61,8 @@ class Judge {
   // is the user's: a model that threw, or that refuses an argument.
   absl::StatusOr<Ruling> rule(History& history);
   const std::string& reason() const;
-  // Decision::witness of the last ruling, if that was kLegal.
+  // Decision::witness of the last ruling, if that was kLegal. It has the .no_effect() operations
+  // too.
   const std::vector<std::uint32_t>& witness() const;
 
   // Why a history that rule() has seen is illegal. Nothing if it is not.

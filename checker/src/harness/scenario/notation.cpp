@@ -184,7 +184,7 @@ absl::Status check_arguments(const Definition& definition, const Action& action)
   } catch (const std::exception& error) {
     return refuse(histories::printable(error.what()));
   }
-  if (!definition.model) return absl::OkStatus();
+  if (!definition.model || operation.no_effect) return absl::OkStatus();
   const Specification& model = definition.model->specification();
   const absl::StatusOr<std::size_t> code = model.find(operation.model_name, action.args.size());
   const absl::Status admitted = code.ok() ? model.admit(*code, action.args) : code.status();

@@ -15,6 +15,10 @@
 namespace linsift::checker {
 namespace {
 
+// Whether only the thread that took it may release it, which the model does not know of.
+bool has_holders(Family family) { return family == Family::kMutex || family == Family::kRwLock; }
+bool is_lock(Family family) { return has_holders(family) || family == Family::kSemaphore; }
+
 // Runs the model through every order of a scenario's actions.
 class Orders {
  public:
@@ -22,14 +26,19 @@ class Orders {
       : model_(definition.model->specification()), machine_(model_.machine()), waiting_(waiting) {
     // What a collection enables depends on its size alone, so equal items merge most states.
     const Family family = model_.identity().family;
-    const bool by_size = family >= Family::kQueue && family <= Family::kKQueue;
+    const bool by_size =
+        (family >= Family::kQueue && family <= Family::kKQueue) || family == Family::kChannel;
+    // A waiting writer may hold back readers, so the model cannot say who waits rightly.
+    if (family == Family::kRwLock) waiting_ = Waiting::kMustEnd;
     scenario.for_each([&](const Action& action, int thread) {
       const OperationDefinition& operation = definition.operations[action.operation];
+      if (operation.no_effect) return actions_.push_back({&operation, {}});
       const std::size_t code = model_.find(operation.model_name, action.args.size()).value();
       const std::span<const Value> args =
           by_size ? std::span(&same_item_, action.args.size()) : std::span(action.args);
-      actions_.push_back({&operation, machine_->bind(code, model_.signatures()[code], args,
-                                                     by_size ? 0 : thread)});
+      actions_.push_back(
+          {&operation, machine_->bind(code, model_.signatures()[code], args, by_size ? 0 : thread),
+           model_.signatures()[code].name});
     });
     std::size_t number = 0;
     const auto lane = [&](const Actions& part) { return Lane{number, number += part.size()}; };
@@ -39,7 +48,7 @@ class Orders {
   }
 
   std::optional<std::size_t> stuck() {
-    if (model_.identity().family == Family::kMutex) find_release_by_non_holder();
+    if (has_holders(model_.identity().family)) find_release_by_non_holder();
     std::set<State> states = {machine_->start(model_.init())};
     for (const std::vector<Lane>* lanes : {&before_, &columns_, &after_}) {
       if (!stuck_) states = run(*lanes, states, lanes == &columns_);
@@ -53,6 +62,9 @@ class Orders {
   struct Bound {
     const OperationDefinition* operation;
     Call call;
+    std::string_view name = {};  // In the model. Empty if it is hidden from that.
+    // If it tries to take a lock: the action that releases it, which it must not reach by failing.
+    std::optional<std::size_t> release = {};
   };
   struct Lane {
     std::size_t begin;
@@ -67,18 +79,27 @@ class Orders {
   }
 
   bool acquires(const Bound& action) const {
-    return model_.identity().family == Family::kMutex &&
-           model_.signatures()[action.call.code].name == "acquire";
+    return is_lock(model_.identity().family) &&
+           (action.name == "acquire" || action.name.starts_with("lock"));
   }
 
-  // A lock may be released only by its holder, which the model does not know of.
+  // A thread takes a lock that it does not hold, and releases it in the mode that it took. A
+  // release that answers is trusted to refuse a non-holder.
   void find_release_by_non_holder() {
-    std::map<int, bool> holds;
+    std::map<int, std::optional<std::size_t>> takers;
     for (std::size_t number = 0; number < actions_.size() && !stuck_; ++number) {
       const Bound& action = actions_[number];
-      const bool takes = acquires(action);
-      if (action.operation->returns != detail::Returns::kNothing && !takes) continue;
-      if (std::exchange(holds[action.call.thread], takes) == takes) stuck_ = number;
+      if (action.name.empty()) continue;
+      std::optional<std::size_t>& taker = takers[action.call.thread];
+      if (acquires(action)) {
+        if (std::exchange(taker, number)) stuck_ = number;
+      } else if (action.operation->returns == detail::Returns::kNothing) {
+        if (taker && actions_[*taker].name.ends_with("shared") == action.name.ends_with("shared")) {
+          actions_[*std::exchange(taker, std::nullopt)].release = number;
+        } else {
+          stuck_ = number;
+        }
+      }
     }
   }
 
@@ -86,20 +107,26 @@ class Orders {
   bool step(const Bound& action, State state, std::uint64_t place, bool overlaps,
             std::vector<State>& next) {
     const OperationDefinition& operation = *action.operation;
-    bool enabled = false;
-    for (const Outcome& outcome : machine_->outcomes(state, action.call, place)) {
-      // One that returns nothing cannot answer false.
-      const bool waits = operation.blocking || (operation.returns == detail::Returns::kNothing &&
-                                                outcome.answer == kFalse);
-      if (waits && action.call.is_failure(outcome.answer)) continue;
-      next.push_back(outcome.next);
-      enabled = true;
-    }
-    if (enabled && overlaps && operation.may_fail &&
-        operation.returns != detail::Returns::kNothing) {
+    if (operation.no_effect) {
       next.push_back(state);
+      return true;
     }
-    return enabled;
+    const bool answers = operation.returns != detail::Returns::kNothing;
+    bool fails = overlaps && operation.may_fail && answers;
+    for (const Outcome& outcome : machine_->outcomes(state, action.call, place)) {
+      const bool failure = action.call.is_failure(outcome.answer);
+      // One that returns nothing cannot answer false.
+      if (!answers && outcome.answer == kFalse) {
+        if (action.call.waits) stuck_ = &action - actions_.data();
+      } else if (!operation.blocking || !failure) {
+        next.push_back(outcome.next);
+        fails |= failure;
+      }
+    }
+    if (next.empty()) return false;
+    if (fails) next.push_back(state);
+    if (fails && action.release) stuck_ = action.release;
+    return true;
   }
 
   // The states in which all lanes can end.
@@ -129,7 +156,8 @@ class Orders {
         if (!step(action, state, place_of(further), lanes.size() > 1, next)) {
           waiter = at[lane];
           if (!action.operation->blocking) undeclared = waiter;
-          if (!action.operation->blocking && !acquires(action)) stuck_ = waiter;
+          if (!action.operation->blocking && !acquires(action) && !action.call.waits)
+            stuck_ = waiter;
         }
         for (const State after : next) {
           if (seen.emplace(further, after).second) open.emplace_back(further, after);
@@ -167,9 +195,11 @@ bool can_wait(const Definition& definition) {
   const Identity model = definition.model->specification().identity();
   const bool bounded =
       model.bound != 0 && (model.family == Family::kQueue || model.family == Family::kStack);
-  return model.family == Family::kMutex ||
+  return is_lock(model.family) || model.family == Family::kChannel ||
          std::ranges::any_of(definition.operations, [&](const OperationDefinition& operation) {
-           return operation.blocking || (bounded && operation.returns == detail::Returns::kNothing);
+           return operation.blocking ||
+                  (bounded && operation.returns == detail::Returns::kNothing &&
+                   !operation.no_effect);
          });
 }
 
