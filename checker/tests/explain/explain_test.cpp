@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "decide/codebook.h"
 #include "decide/cuts.h"
 #include "decide/split.h"
@@ -93,6 +94,49 @@ TEST(Explain, FindsTheFirstIllegalReturnAndAnIllegalExcerpt) {
   }
 }
 
+// Every result in a range that holds all that these histories can give is tried by plain search.
+TEST(Explain, ListsEveryPossibleResultOrSaysThatItDoesNot) {
+  int full = 0;
+  for (const char* name : {"counter", "queue", "stack", "bag", "map", "register", "semaphore"}) {
+    const reference::Model model(name);
+    Codebook codebook(model.real().specification());
+    for (std::uint64_t seed = 0; seed < 120; ++seed) {
+      const History history = reference::draw(
+          model, {.operations = 7, .threads = 4, .values = 3, .damage = 2, .overall = true}, seed);
+      if (plain_search(model, history)) continue;
+      const Explanation explanation = explained(model.real(), history);
+      const std::uint32_t culprit = explanation.culprit.value_or(0);
+      const Operation& operation = history.operations[culprit];
+      if (!reference::Model::is_failure(history.name_of(operation), nullptr)) continue;
+      ASSERT_TRUE(codebook.read(history).ok());
+      Slice prefix = Slice(codebook.part(history)).until(operation.ret);
+      std::vector<Value> results = {nullptr, false, true};
+      for (int number = 0; number < 16; ++number) results.emplace_back(number);
+      std::erase_if(results, [&](const Value& result) {
+        prefix[prefix.find(culprit).value_or(0)].result = result;
+        return !plain_search(model, prefix.history());
+      });
+      ASSERT_TRUE(results.size() > 7 || explanation.possible_is_full) << name << listing(history);
+      if (!explanation.possible_is_full) continue;
+      ++full;
+      ASSERT_EQ(explanation.possible, results) << name << listing(history);
+    }
+  }
+  EXPECT_GT(full, 200);
+
+  // Sixteen additions at once have too many orders.
+  std::string crowd = "99@1-50 get -> -1";
+  for (int i = 0; i < 16; ++i) crowd += absl::StrCat(";", i, "@0-99 add ", 1 << i, " -> 0");
+  EXPECT_THAT(explained(reference::Model("counter").real(), written(crowd)).sentence,
+              testing::EndsWith("or perhaps something else"));
+}
+
+TEST(Explain, SaysWhichKeyItsOrderCovers) {
+  const AnyModel set = reference::Model("set").real();
+  EXPECT_EQ(explained(set, written("insert 1 -> true; insert a -> false")).key, "\"a\"");
+  EXPECT_EQ(explained(set, written("insert 1 -> true; size -> 2")).key, "");
+}
+
 TEST(Explain, CutsALongHistoryDownToAFewOperations) {
   for (const char* name : {"queue", "stack", "priority-queue", "set", "map", "register", "bag"}) {
     const reference::Model model(name);
@@ -117,6 +161,10 @@ TEST(Explain, SaysWhatIsWrong) {
             "7 was pushed once (line 1), yet popped (line 2) and popped again (line 3)"},
            {"queue", "push 7; pop -> 8", "8 was popped (line 2), but had not been pushed"},
            {"queue", "push 7; pop",
+            "7 is lost: it was pushed (line 1) and never popped, but pop found nothing (line 2)"},
+           {"queue", "push 7; pop; pop -> 7",
+            "7 was pushed (line 1) and not yet popped, but pop found nothing (line 2)"},
+           {"queue", "push 7; pop; 1@18-28 push 8",
             "7 was pushed (line 1) and not yet popped, but pop found nothing (line 2)"},
            {"queue", "1@0 pop blocked; push 7",
             "pop() (line 1) is still blocked, but could go on: the model ends at [7]"},

@@ -40,13 +40,11 @@ std::string culprit_text(const History& history, const Explanation& explanation)
   const std::string text = absl::StrCat(histories::operation_text(history, culprit), " on thread ",
                                         culprit.thread, " (line ", culprit.line, ")");
   if (explanation.deadlock) return absl::StrCat("  ", text, " could go on.\n");
-  const std::string possible =
-      absl::StrJoin(explanation.possible, " or ", [](std::string* out, const Value& value) {
-        *out += histories::abbreviated(to_string(value));
-      });
-  const bool said = possible.empty() || absl::StrContains(explanation.sentence, "could have");
+  const bool said =
+      explanation.possible.empty() || absl::StrContains(explanation.sentence, "could have");
   return absl::StrCat("  The first impossible return is ", text,
-                      said ? "" : "; the model could have answered " + possible, ".\n");
+                      said ? "" : "; the model could have answered " + possible_text(explanation),
+                      ".\n");
 }
 
 std::string explanation_text(const Finding& finding) {

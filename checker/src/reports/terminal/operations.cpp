@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "terminal/sections.h"
 #include "text/escape.h"
 #include "text/timeline.h"
@@ -58,15 +57,11 @@ std::string possible_results(const Wording& words, const Explanation& explanatio
   const Operation& culprit = failure.shrunk.history.operations[*explanation.culprit];
   const std::string text = absl::StrCat("  ", operation_text(words, *explanation.culprit),
                                         " on thread ", culprit.thread, " is impossible");
-  std::vector<std::string> results;
-  for (const Value& value : explanation.possible) results.push_back(abbreviated(to_string(value)));
-  if (results.empty()) return text + ".\n";
-  const std::string last = results.back();
-  results.pop_back();
-  return absl::StrCat(text, ": ",
-                      failure.shown.model.empty() ? "on one thread, the container" : "the model",
-                      " could have answered ", absl::StrJoin(results, ", "),
-                      results.empty() ? "only " : " or ", last, ".\n");
+  if (explanation.possible.empty()) return text + ".\n";
+  const bool one = explanation.possible.size() == 1 && explanation.possible_is_full;
+  return absl::StrCat(
+      text, ": ", failure.shown.model.empty() ? "on one thread, the container" : "the model",
+      " could have answered ", one ? "only " : "", possible_text(explanation), ".\n");
 }
 
 // An operation that had not returned when the culprit did may get another result in a legal order.
@@ -94,7 +89,9 @@ std::string legal_prefix(const Wording& words, const Explanation& explanation) {
     rows.push_back({move_text(words, explanation, moves[i].operation),
                     state.empty() ? "" : "leaves " + abbreviated(state)});
   }
-  return "  A legal order up to there:\n" + histories::aligned(rows, "    ");
+  return absl::StrCat("  A legal order ",
+                      explanation.key.empty() ? "" : "of key " + explanation.key + " ",
+                      "up to there:\n", histories::aligned(rows, "    "));
 }
 
 }  // namespace

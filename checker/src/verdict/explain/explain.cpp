@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/strings/str_join.h"
 #include "decide/codebook.h"
 #include "decide/split.h"
+#include "explain/answers.h"
 #include "explain/excerpt.h"
 #include "explain/locate.h"
 #include "explain/probe.h"
@@ -122,29 +124,42 @@ std::optional<std::uint32_t> culprit_of(Slice& slice, const Slice& excerpt, std:
   return tied.empty() ? std::nullopt : std::optional(tied[0]);
 }
 
-// Those of `guesses`, and of the values in play last, that make the slice legal.
-std::vector<Value> possible_results(Slice& slice, std::uint32_t culprit, std::vector<Value> guesses,
-                                    Probe& probe) {
+// For a slice with too many orders to try: `guesses`, and the values in play last.
+std::vector<Value> likely_answers(const Slice& slice, std::uint32_t culprit,
+                                  std::vector<Value> guesses) {
   for (std::size_t i = slice.size(); i-- > slice.size() - std::min(slice.size(), kMostTries);) {
     if (slice[i].args.size() > 0) guesses.push_back(slice[i].args.span().back());
   }
   const Part part = slice.part();
   const bool returns_nothing = part.specification.signatures()[part.codes[culprit]].returns_nothing;
   if (!returns_nothing) guesses.insert(guesses.begin(), {Value(), Value(false), Value(true)});
-  slice[culprit].may_fail = false;
+  return guesses;
+}
 
+// Finds the results of the culprit that make the slice legal.
+void find_possible(Slice& slice, std::uint32_t culprit, std::vector<Value> guesses, Probe& probe,
+                   Explanation& explanation) {
+  const std::optional<std::vector<Value>> answers = all_answers(slice, culprit);
+  // One that may fail could also have failed.
+  bool full = !std::exchange(slice[culprit].may_fail, false) && answers;
   std::set<Value> tried = {slice[culprit].result};
-  std::vector<Value> possible;
+  std::vector<Value>& possible = explanation.possible;
   // Each try checks the whole slice.
   const std::size_t tries = slice.size() > 100'000 ? kMostPossible : kMostTries;
-  for (const Value& guess : guesses) {
-    if (possible.size() == kMostPossible || tried.size() > tries) break;
+  for (const Value& guess :
+       answers ? *answers : likely_answers(slice, culprit, std::move(guesses))) {
     if (!tried.insert(guess).second) continue;
+    if (possible.size() == kMostPossible || tried.size() > tries) {
+      full = false;
+      break;
+    }
     slice[culprit].result = guess;
-    if (probe(slice) == Verdict::kLinearizable) possible.push_back(guess);
+    const Verdict verdict = probe(slice);
+    if (verdict == Verdict::kLinearizable) possible.push_back(guess);
+    full &= verdict != Verdict::kUnknown;
   }
   std::ranges::sort(possible);
-  return possible;
+  explanation.possible_is_full = full;
 }
 
 void blame_blocked(const Part& whole, const Fault& fault, const Budget& budget,
@@ -197,9 +212,15 @@ Explanation explain(const AnyModel& model, const History& history, const Decisio
       explanation.culprit = source;
       Replayer replayer(whole, fault.witness, source, false, budget);
       replayer.fill_prefix(explanation);
-      explanation.possible =
-          possible_results(slice, *culprit, replayer.answers(whole, source, false), probe);
+      find_possible(slice, *culprit, replayer.answers(whole, source, false), probe, explanation);
     }
+  }
+  if (explanation.culprit && splits_by_key(whole)) {
+    const std::span<const Value> args = whole.args(*explanation.culprit);
+    const Signature& in_cell =
+        cell_of(whole.specification).signatures()[whole.codes[*explanation.culprit]];
+    explanation.key = histories::abbreviated(
+        absl::StrJoin(args.first(args.size() - in_cell.arity), ", ", absl::StreamFormatter()));
   }
   explanation.sentence = sentence_for(history, excerpt, explanation);
   return explanation;

@@ -29,6 +29,7 @@ struct Explanation {
   std::optional<std::uint32_t> culprit;
   // Results of the culprit that would have been legal at that return, ascending, at most 8.
   std::vector<Value> possible;
+  bool possible_is_full = false;  // Whether no other result would have been.
 
   // A part that is illegal by itself, cut only in ways that keep a legal history legal. Operations
   // keep their lines and times, but some may have become pending or unchecked. It is as small as
@@ -45,12 +46,16 @@ struct Explanation {
   std::vector<Move> prefix;
   std::size_t moves_left_out = 0;
   std::string state_before_prefix;
+  std::string key;  // The one that the prefix covers, as text. Empty if it covers all.
 };
 
 // `decision` is what a Checker with this model said of `history`: not linearizable. The budgets of
 // `settings` apply afresh; where they run out, the explanation is less sharp.
 Explanation explain(const AnyModel& model, const History& history, const Decision& decision,
                     const Settings& settings = {});
+
+// The possible results, as "1 or 2" if that is all of them, and else "1, 2 or perhaps another".
+std::string possible_text(const Explanation& explanation);
 
 // For a linearizable history with its witness: fills in only the prefix and what goes with it.
 Explanation narrate(const AnyModel& model, const History& history, const Decision& decision);

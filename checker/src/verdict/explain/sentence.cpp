@@ -29,8 +29,8 @@ std::string where(const Operation& operation) {
 // What an excerpt of a collection's history does with each value.
 class Story {
  public:
-  explicit Story(const Slice& excerpt)
-      : excerpt_(excerpt), identity_(excerpt.part().specification.identity()) {
+  Story(const History& whole, const Slice& excerpt)
+      : whole_(whole), excerpt_(excerpt), identity_(excerpt.part().specification.identity()) {
     const std::span<const CollectionOp> accesses = operations_of(identity_.family);
     const Part part = excerpt.part();
     readable_ = !accesses.empty() && part.init.is_null() && part.size() <= kMostForPatterns;
@@ -125,10 +125,22 @@ class Story {
     return std::nullopt;
   }
 
+  // Whether nothing in the whole history gives the value, and nothing ran beside the operation that
+  // missed it: then it was not merely out of sight for a moment.
+  bool is_lost(const Value& value, std::uint32_t empty) const {
+    const auto may_give = [&](const Operation& each) {
+      return each.result == value || each.pending || each.unchecked;
+    };
+    return std::ranges::none_of(whole_.operations, may_give) &&
+           !histories::overlapping(whole_)[excerpt_.sources()[empty]];
+  }
+
   std::optional<std::string> overlooked(const Value& value, const Item& item) const {
     for (const std::uint32_t empty : empties_) {
       if (at(item.pushes[0]).unchecked || !is_held_during(item, empty)) continue;
-      return StrCat(text(value), " was pushed", cite(item.pushes[0]), " and not yet popped, but ",
+      const bool lost = is_lost(value, empty);
+      return StrCat(text(value), lost ? " is lost: it" : "", " was pushed", cite(item.pushes[0]),
+                    lost ? " and never popped, but " : " and not yet popped, but ",
                     histories::printable(excerpt_.history().name_of(at(empty))), " found nothing",
                     cite(empty));
     }
@@ -165,6 +177,7 @@ class Story {
     return std::nullopt;
   }
 
+  const History& whole_;
   const Slice& excerpt_;
   Identity identity_;
   bool readable_ = false;
@@ -195,7 +208,7 @@ std::string context_of(const History& history, const Explanation& explanation,
 
 std::string sentence_for(const History& history, const Slice& excerpt,
                          const Explanation& explanation) {
-  if (const auto story = explanation.deadlock ? std::nullopt : Story(excerpt).tell()) {
+  if (const auto story = explanation.deadlock ? std::nullopt : Story(history, excerpt).tell()) {
     if (!explanation.culprit || excerpt.find(*explanation.culprit)) return *story;
     // Until it returned, the culprit might have been what put things right.
     const Operation& culprit = history.operations[*explanation.culprit];
@@ -223,15 +236,20 @@ std::string sentence_for(const History& history, const Slice& excerpt,
   if (culprit.result.is_null() && std::ranges::any_of(part.specification.signatures(), is_void)) {
     return StrCat(subject, " went ahead", context, ", where the model does not let it");
   }
-  std::string claim = StrCat(subject, " returned ", text(culprit.result), context);
-  const std::vector<Value>& possible = explanation.possible;
-  if (possible.empty()) return StrCat(claim, ", which no legal order allows");
-  for (std::size_t i = 0; i < possible.size(); ++i) {
-    const char* joint = i + 1 == possible.size() ? " or " : ", ";
-    absl::StrAppend(&claim, i == 0 ? ", where the model could have answered " : joint,
-                    text(possible[i]));
+  const std::string claim = StrCat(subject, " returned ", text(culprit.result), context);
+  if (explanation.possible.empty()) return StrCat(claim, ", which no legal order allows");
+  return StrCat(claim, ", where the model could have answered ", possible_text(explanation));
+}
+
+std::string possible_text(const Explanation& explanation) {
+  std::vector<std::string> results;
+  for (const Value& value : explanation.possible) results.push_back(text(value));
+  if (!explanation.possible_is_full) results.emplace_back("perhaps something else");
+  std::string list;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    absl::StrAppend(&list, i == 0 ? "" : i + 1 == results.size() ? " or " : ", ", results[i]);
   }
-  return claim;
+  return list;
 }
 
 }  // namespace linsift::checker
