@@ -7,6 +7,33 @@ const chosen = (id) =>
 const press = (key) => document.activeElement.dispatchEvent(
     new KeyboardEvent('keydown', {key, bubbles: true, cancelable: true}));
 
+// As a real click does, it moves the focus first.
+function click(id) {
+  document.getElementById(id).focus();
+  document.getElementById(id).click();
+}
+
+// The first cells of the rows with a class.
+const rowsOf = (id, className) => [...document.querySelectorAll(`#${id} tr.${className}`)].map(
+    (row) => row.cells[0].innerText);
+
+// Whether an element lies within the part of its panel that is scrolled into view.
+function inView(selector) {
+  const inner = document.querySelector(selector).getBoundingClientRect();
+  const outer = document.querySelector(selector).closest('.panel').getBoundingClientRect();
+  return inner.top >= outer.top && inner.bottom <= outer.bottom;
+}
+
+// Clicks the start of the top lane. A made-up pointer cannot be captured.
+function clickTopLane() {
+  const canvas = document.getElementById('timeline');
+  const {left, top} = canvas.getBoundingClientRect();
+  canvas.setPointerCapture = () => {};
+  for (const type of ['pointerdown', 'pointerup']) {
+    canvas.dispatchEvent(new PointerEvent(type, {clientX: left + 160, clientY: top + 40}));
+  }
+}
+
 // Whether the timeline has, as it opens, a pixel in the colour of a CSS variable.
 let pixels = null;
 function painted(variable) {

@@ -22,8 +22,8 @@ void append_joined(std::string& out, std::span<const Value> values, std::string_
 }
 
 bool usually_gives_nothing(std::string_view name) {
-  constexpr std::array kStems = {"push", "enq",     "write",   "put",  "append", "store",
-                                 "send", "acquire", "release", "lock", "clear"};
+  constexpr std::array kStems = {"push",    "enq",     "write", "put",   "append", "store", "send",
+                                 "acquire", "release", "lock",  "clear", "close",  "txn"};
   return std::any_of(kStems.begin(), kStems.end(), [name](const char* stem) {
     return name.find(stem) != std::string_view::npos;
   });

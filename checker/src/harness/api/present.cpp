@@ -40,6 +40,9 @@ void describe(const Definition& definition, Failure& failure) {
   for (std::uint32_t number = 0; number < evidence.observed.size(); ++number) {
     if (evidence.observed[number].call != 0) shown.actions.push_back(number);
   }
+  for (const OperationDefinition& operation : definition.operations) {
+    shown.returns_by_name.push_back(operation.returns);
+  }
   if (evidence.scenario.size() > kMaxActions) return;
   shown.scenario = to_text(definition, evidence.scenario);
   if (failure.original) shown.original_scenario = to_text(definition, failure.original->scenario);

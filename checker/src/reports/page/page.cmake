@@ -2,7 +2,7 @@
 block()
   set(assets ${CMAKE_CURRENT_LIST_DIR}/assets)
   set(script "")
-  foreach(name history.js canvas.js timeline.js steps.js main.js)
+  foreach(name history.js table.js canvas.js timeline.js steps.js main.js)
     file(READ ${assets}/${name} text)
     string(APPEND script "${text}")
   endforeach()

@@ -47,6 +47,16 @@ std::vector<Json> lines_of(const std::string& bytes) {
   return lines;
 }
 
+// What follows an operation's call in its text: ` -> 3`, ` pending`, or nothing.
+std::string outcome_text(const Page& page, const History& history, const Operation& operation) {
+  if (!operation.pending && operation.result.is_null() &&
+      operation.name < page.returns_nothing.size()) {
+    return page.returns_nothing[operation.name] ? "" : " -> null";
+  }
+  return histories::operation_text(history, operation)
+      .substr(histories::call_text(history, operation).size());
+}
+
 // The operations that the page holds, and where each lies on its axis. The axis counts events
 // rather than time, so that bars overlap exactly if operations do and none is too short to label.
 class Layout {
@@ -80,11 +90,12 @@ class Layout {
   }
 
   // Times are strings: a script's numbers are not exact past 2^53.
-  Json json(const History& history) const {
-    return Json::array_of(bars_, [&history](const Bar& bar) {
+  Json json(const Page& page, const History& history) const {
+    return Json::array_of(bars_, [&](const Bar& bar) {
       const Operation& operation = history.operations[bar.operation];
       return Json::array({operation.thread, bar.start, bar.end,
-                          text(histories::operation_text(history, operation)), operation.line,
+                          text(histories::call_text(history, operation)),
+                          text(outcome_text(page, history, operation)), operation.line,
                           absl::StrCat(operation.call), absl::StrCat(operation.ret),
                           operation.may_fail ? 1 : 0, operation.unchecked ? 1 : 0});
     });
@@ -131,30 +142,32 @@ std::string data_json(const Page& page, const History& history) {
     return Json::array({number(item.before), number(item.after)});
   };
   const auto step = [&](const Page::Step& item) {
+    constexpr std::array kMarks = {"", "preempted", "involved", "culprit"};
     return Json::array({item.thread, text(item.text), text(item.file), item.line,
-                        number(item.operation), item.number});
+                        number(item.operation), item.number,
+                        kMarks[static_cast<std::size_t>(item.mark)], text(item.remark)});
   };
   const auto note = [](const Page::Note& item) {
-    return Json::array({text(item.heading), Json::array_of(lines_of(item.text))});
+    return Json::array({text(item.heading), Json::array_of(lines_of(item.text)), item.copyable});
   };
-  const auto value = [](const Value& item) {
-    return text(histories::abbreviated(to_string(item)));
-  };
-  const Json data =
-      Json::object({{"total", history.operations.size()},
-                    {"operations", layout.json(history)},
-                    {"edges", Json::array_of(history.edges, edge)},
-                    {"culprit", number(explanation.culprit)},
-                    {"deadlock", explanation.deadlock},
-                    {"possible", Json::array_of(explanation.possible, value)},
-                    {"excerpt", with_excerpt ? Json::array_of(explanation.excerpt_sources, number)
-                                             : Json::array()},
-                    {"prefix", Json::array_of(explanation.prefix, move)},
-                    {"movesLeftOut", explanation.moves_left_out},
-                    {"firstState", text(explanation.state_before_prefix)},
-                    {"steps", Json::array_of(page.steps, step)},
-                    {"sources", sources_json(page)},
-                    {"notes", Json::array_of(page.notes, note)}});
+  const Json data = Json::object(
+      {{"total", history.operations.size()},
+       {"operations", layout.json(page, history)},
+       {"edges", Json::array_of(history.edges, edge)},
+       {"culprit", number(explanation.culprit)},
+       {"deadlock", explanation.deadlock},
+       {"possible", text(explanation.possible.empty() ? "" : possible_text(explanation))},
+       {"key", text(explanation.key)},
+       {"weakMemory", page.weak_memory},
+       {"reasons", Json::array_of(page.reasons, text)},
+       {"excerpt",
+        with_excerpt ? Json::array_of(explanation.excerpt_sources, number) : Json::array()},
+       {"prefix", Json::array_of(explanation.prefix, move)},
+       {"movesLeftOut", explanation.moves_left_out},
+       {"firstState", text(explanation.state_before_prefix)},
+       {"steps", Json::array_of(page.steps, step)},
+       {"sources", sources_json(page)},
+       {"notes", Json::array_of(page.notes, note)}});
   // With no '<', nothing in it can end the script element or open a comment there.
   return absl::StrReplaceAll(data.text(), {{"<", "\\u003c"}});
 }

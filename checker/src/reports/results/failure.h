@@ -59,6 +59,7 @@ struct Presentation {
   std::vector<std::string> calls;  // By action number, as the scenario has them: `try_push(1)`.
   std::vector<detail::Returns> returns;  // By action number.
   std::vector<std::uint32_t> actions;    // The action number of each operation of the history.
+  std::vector<detail::Returns> returns_by_name;  // By index in History::names.
   std::optional<Hint> hint;
   std::vector<std::string> command;  // That replays it or, on real threads, tries again. Unquoted.
 };

@@ -1,5 +1,8 @@
 // The sections that show where a failure happened: stacks, waits and stale reads.
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
+#include "schedule/schedule_file.h"
 #include "terminal/sections.h"
 #include "text/escape.h"
 
@@ -62,6 +65,46 @@ Section waiting_threads(const Wording& words) {
 }
 
 }  // namespace
+
+std::vector<std::string> needs(const Wording& words) {
+  const auto file = scheduler::parse_schedule(words.failure().shrunk.schedule);
+  const auto chose = [&](scheduler::ChoiceKind kind) {
+    return file.ok() && std::ranges::any_of(file->schedule.choices, [&](scheduler::Choice choice) {
+             return choice.kind == kind && choice.value != 0;
+           });
+  };
+  std::vector<std::string> sentences;
+  // Cites the first step that fits, and says whether there is one.
+  const auto add = [&](const char* what, AccessKind kind, bool spurious, const char* why) {
+    for (const Event& event : words.trace().events) {
+      if (event.kind != kind || event.spurious != spurious) continue;
+      const std::string location = words.location(event.frames);
+      sentences.push_back(absl::StrCat("It needs ", what, " (step ", event.number,
+                                       location.empty() ? "" : ", ", location, "), ", why, "."));
+      return true;
+    }
+    return false;
+  };
+  constexpr char kAllowed[] = "which is allowed at any time";
+  add("a spurious wake-up", AccessKind::kTimeout, true, kAllowed);
+  add("a weak compare-exchange to fail spuriously", AccessKind::kFailedCompareExchange, true,
+      kAllowed);
+  constexpr char kHeldUp[] = "as when the other threads are held up";
+  if (chose(scheduler::ChoiceKind::kTimeout) &&
+      !add("an early time-out", AccessKind::kTimeout, false, kHeldUp)) {
+    sentences.push_back(
+        absl::StrCat("It needs a thread to spin on alone until it gives up, ", kHeldUp, "."));
+  }
+  return sentences;
+}
+
+Section lines_section(const Wording& words) {
+  if (!words.trace().lines_missing) return {};
+  return {
+      "No source lines",
+      "  Some of the code has no debug information. For lines and the names of members, compile\n"
+      "  it with -g (not -gsplit-dwarf), and do not strip it.\n"};
+}
 
 Section stacks_section(const Wording& words) {
   const Trace& trace = words.trace();

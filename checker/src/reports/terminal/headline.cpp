@@ -1,9 +1,12 @@
 // What failed, in a sentence, and the one line to blame for it.
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "terminal/report.h"
-#include "terminal/wording.h"
+#include "terminal/sections.h"
 #include "text/escape.h"
 
 namespace linsift::checker {
@@ -14,6 +17,14 @@ using scheduler::Event;
 using scheduler::Trace;
 
 constexpr std::size_t kLongestMessage = 400;
+
+// A test framework's message comes in several indented lines.
+std::string on_one_line(const std::string& message) {
+  const auto trimmed = [](std::string* out, absl::string_view line) {
+    absl::StrAppend(out, absl::StripAsciiWhitespace(line));
+  };
+  return absl::StrJoin(absl::StrSplit(message, '\n', absl::SkipWhitespace()), " ", trimmed);
+}
 
 // The action that a thread had called and not finished, or -1.
 int unfinished_on(const Wording& words, int thread) {
@@ -54,16 +65,6 @@ std::string misuse(const Wording& words, const Event& freed) {
       last.place == freed.place ? "it" : histories::abbreviated(freed.place));
 }
 
-// The wait that says most: the failing thread's, or one that is not a join.
-const scheduler::Wait* telling_wait(const Failure& failure, const Trace& trace) {
-  const auto interest = [&](const scheduler::Wait& wait) {
-    return std::pair(
-        wait.on.kind != AccessKind::kJoin,
-        failure.kind != FailureKind::kDeadlock && wait.on.thread == failure.shrunk.thread);
-  };
-  return trace.waits.empty() ? nullptr : &*std::ranges::max_element(trace.waits, {}, interest);
-}
-
 std::string stuck(const Wording& words, const std::string& message) {
   const Failure& failure = words.failure();
   if (words.culprit() >= 0) {
@@ -79,10 +80,20 @@ std::string stuck(const Wording& words, const std::string& message) {
 
 }  // namespace
 
+const scheduler::Wait* telling_wait(const Failure& failure, const Trace& trace) {
+  const auto interest = [&](const scheduler::Wait& wait) {
+    return std::pair(
+        wait.on.kind != AccessKind::kJoin,
+        failure.kind != FailureKind::kDeadlock && wait.on.thread == failure.shrunk.thread);
+  };
+  return trace.waits.empty() ? nullptr : &*std::ranges::max_element(trace.waits, {}, interest);
+}
+
 std::string headline(const Failure& failure) {
   const Wording words(failure);
   const Trace& trace = words.trace();
-  const std::string message = histories::abbreviated(failure.shrunk.message, kLongestMessage);
+  const std::string message =
+      histories::abbreviated(on_one_line(failure.shrunk.message), kLongestMessage);
   const int thread = failure.shrunk.thread;
   const std::string where =
       thread < 0 ? "" : " on " + words.who(thread, unfinished_on(words, thread));

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "terminal/sections.h"
+#include "text/escape.h"
 
 namespace linsift::checker {
 namespace {
@@ -97,6 +98,22 @@ std::string stop_of(const Wording& words, const Turn& turn) {
   return scheduler::only_reads(last.kind) || last.folded != 0 ? "spins" : "waits";
 }
 
+// ` in send, Queue::push`: where a turn with no operations was, as a program's is.
+std::string functions_of(const Turn& turn) {
+  constexpr std::size_t kMostFunctions = 4;
+  std::vector<std::string> names;
+  for (const Event& event : turn.events) {
+    if (event.frames.empty() || event.frames[0].function.empty()) continue;
+    const std::string name = histories::abbreviated(event.frames[0].function);
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  if (names.size() > kMostFunctions) {
+    names.erase(names.begin() + kMostFunctions - 1, names.end() - 2);
+    names[kMostFunctions - 1] = "...";
+  }
+  return names.empty() ? "" : " in " + absl::StrJoin(names, ", ");
+}
+
 // `finishes pop() -> 1, runs push(2), starts pop()`.
 std::vector<std::string> deeds_of(const Wording& words, const Turn& turn) {
   constexpr std::size_t kMostDeeds = 6;
@@ -125,6 +142,7 @@ std::vector<std::string> deeds_of(const Wording& words, const Turn& turn) {
     deeds.push_back(first == last.number
                         ? absl::StrCat("takes step ", first)
                         : absl::StrCat("runs from step ", first, " to step ", last.number));
+    deeds.back() += functions_of(turn);
   }
   return deeds;
 }

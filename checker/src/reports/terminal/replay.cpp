@@ -18,14 +18,14 @@ Section command_section(const Failure& failure) {
   }
   if (command.empty()) return {};
   return {failure.shrunk.schedule.empty() ? "Try it again" : "Replay it",
-          "  " + absl::StrJoin(command, " ") + "\n"};
+          "  " + absl::StrJoin(command, " ") + "\n", true};
 }
 
 Section paste_section(const Failure& failure) {
   if (failure.shown.scenario.empty()) return {};
   const std::string literal = absl::StrReplaceAll(printable(failure.shown.scenario),
                                                   {{"\\", "\\\\"}, {"\"", "\\\""}, {"??", "?\\?"}});
-  return {"Keep it in the test", "  test.scenario(\"" + literal + "\");\n"};
+  return {"Keep it in the test", "  test.scenario(\"" + literal + "\");\n", true};
 }
 
 Section files_section(const SavedFiles& saved) {

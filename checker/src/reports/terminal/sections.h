@@ -13,10 +13,16 @@ namespace linsift::checker {
 struct Section {
   std::string heading;
   std::string text;
+  bool copyable = false;  // It is a command, or a line to paste.
 };
 
 // What follows it on a line points at the fault.
 inline constexpr char kMarker[] = "<-- ";
+
+// A sentence for each rare but legal event that the failure needs, such as a spurious wake-up.
+std::vector<std::string> needs(const Wording& words);
+// The wait that says most: the failing thread's, or one that is not a join. Null if there is none.
+const scheduler::Wait* telling_wait(const Failure& failure, const scheduler::Trace& trace);
 
 // The operations with their results, a column per thread.
 Section scenario_section(const Wording& words);
@@ -30,6 +36,8 @@ Section hint_section(const Wording& words);
 Section stacks_section(const Wording& words);
 // Each stale read and early store, with the stores that it saw and missed.
 Section weak_memory_section(const Wording& words);
+// Advice, if the code has no debug information.
+Section lines_section(const Wording& words);
 
 // Which thread ran when, and where it was stopped.
 Section switches_section(const Wording& words);

@@ -135,7 +135,7 @@ function paintTimeline(canvas, scene, view, selected) {
   context.font = `12px ${theme('mono')}`;
   const visible =
       [...scene.bars.values()].filter((bar) => x(bar.to) > GUTTER && x(bar.from) < width);
-  const marked = (bar) => bar.operation.involved || bar.operation === culprit;
+  const marked = (bar) => bar.operation.involved || bar.operation === failing;
   for (const bar of [...visible.filter((other) => !marked(other)), ...visible.filter(marked)]) {
     paintBar(surface, bar, x(bar.from), x(bar.to), bar.operation === selected);
   }

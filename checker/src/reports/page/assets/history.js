@@ -5,23 +5,19 @@ const passed = document.body.dataset.outcome === 'passed';
 const count = (number) => number.toLocaleString('en-US');
 
 // In order of their calls. `start` and `end` count events; a pending operation's end is -1.
-const operations =
-    data.operations.map(([thread, start, end, text, line, call, ret, mayFail, unchecked]) => ({
-                          thread,
-                          start,
-                          end,
-                          text,
-                          line,
-                          call,
-                          ret,
-                          mayFail,
-                          unchecked,
-                          pending: end < 0,
-                          move: -1,
-                          involved: false,
-                          after: []
-                        }));
+const operations = data.operations.map((fields) => {
+  const [thread, start, end, called, outcome, line, call, ret, mayFail, unchecked] = fields;
+  const drawn = {pending: end < 0, move: -1, involved: false, after: []};
+  const text = called + outcome;
+  return {thread, start, end, called, text, line, call, ret, mayFail, unchecked, ...drawn};
+});
+const steps = data.steps.map(([thread, text, file, line, index, number, mark, remark]) => {
+  return {thread, text, file, line, number, mark, remark, operation: operations[index]};
+});
+const faultStep = steps.findLastIndex(({mark}) => mark === 'culprit');
 const culprit = operations[data.culprit];
+// With no culprit, as in a race or a crash, the operation in which the execution failed.
+const failing = culprit ?? steps[faultStep]?.operation;
 const moves = data.prefix.map(([index, state]) => ({operation: operations[index], state}));
 const excerpt = data.excerpt.map((index) => operations[index]).sort((a, b) => a.start - b.start);
 moves.forEach((move, index) => {
@@ -32,6 +28,9 @@ if (excerpt.length < operations.length)
   excerpt.forEach((operation) => {
     operation.involved = true;
   });
+for (const {mark, operation} of culprit ? [] : steps) {
+  if (operation && (mark === 'involved' || mark === 'culprit')) operation.involved = true;
+}
 for (const [before, after] of data.edges) {
   if (before >= 0 && after >= 0) operations[after].after.push(operations[before]);
 }
@@ -45,7 +44,7 @@ function element(tag, className, ...children) {
 
 // 'culprit', 'involved', 'legal' or 'other', which are also the names of colours.
 function roleOf(operation) {
-  if (operation === culprit) return 'culprit';
+  if (operation === failing) return 'culprit';
   if (operation.involved) return 'involved';
   if (operation.move >= 0) return 'legal';
   if (operation.pending) return 'other';
@@ -61,9 +60,8 @@ const stillRunning = (operation) => culprit && !culprit.pending && operation.end
 
 function whyItStops() {
   if (data.deadlock) return 'It is blocked, but the model lets it go on.';
-  if (data.possible.length === 0) return 'No order allows this result.';
-  const choices = new Intl.ListFormat('en-GB', {type: 'disjunction'}).format(data.possible);
-  return `No order allows this result. The model could have answered ${choices}.`;
+  const choices = data.possible && ` The model could have answered ${data.possible}.`;
+  return `No order allows this result.${choices}`;
 }
 
 // A few lines on an operation, for the tooltip and the detail panel.
@@ -91,50 +89,17 @@ function describe(operation) {
       lines.push(['State before: ', code(stateBefore(operation.move)), ', after: ', code(state)]);
   } else if (roleOf(operation) === 'legal') {
     lines.push(['Legal. It is outside the part of the order whose states this page keeps.']);
+  } else if (operation === failing && !culprit) {
+    lines.push(['The execution failed in this operation.']);
   } else if (operation.pending && operation !== culprit) {
     lines.push(['It may have taken effect at any time after its call, or never.']);
   } else if (culprit && operation !== culprit) {
-    lines.push(['Not in the legal order shown.']);
+    lines.push(
+        [data.key ? `Not in the legal order shown, which is of key ${data.key}.` :
+                    'Not in the legal order shown.']);
   }
   for (const other of operation.after) {
     lines.push(['Happens after ', code(other.text), ` on thread ${other.thread}.`]);
   }
   return lines.map((parts) => element('div', '', ...parts));
-}
-
-// Fills `container` with a table. A row is {cells, className, choose}; those with `choose` can be
-// reached by click and by arrow keys. Returns a function that highlights a row by its index.
-function fillTable(container, headings, rows) {
-  const nodes = rows.map((row) => {
-    const node = element('tr', row.className, ...row.cells.map((cell) => element('td', '', cell)));
-    if (row.choose) node.classList.add('choosable');
-    node.onclick = row.choose;
-    return node;
-  });
-  const body = element('tbody');
-  for (const node of nodes) body.append(node);
-  const head =
-      element('thead', '', element('tr', '', ...headings.map((text) => element('th', '', text))));
-  container.replaceChildren(element('table', '', head, body));
-  let current = -1;
-  container.onkeydown = (event) => {
-    const next = {ArrowUp: current - 1, ArrowDown: current + 1, Home: 0, End: rows.length - 1};
-    const choose = rows[next[event.key]]?.choose;
-    if (!choose) return;
-    event.preventDefault();
-    choose();
-  };
-  return (index) => {
-    nodes[current]?.removeAttribute('aria-current');
-    const first = current < 0;
-    current = index;
-    const node = nodes[index];
-    if (!node) return;
-    node.setAttribute('aria-current', 'true');
-    // Not scrollIntoView, which would move the whole page as well.
-    const top = node.offsetTop - container.scrollTop;
-    if (first || top < head.offsetHeight || top + node.offsetHeight > container.clientHeight) {
-      container.scrollTop = node.offsetTop - container.clientHeight / 2;
-    }
-  };
 }

@@ -18,15 +18,15 @@ function showOperations(id, headings, rows) {
 }
 
 function showOrder() {
-  byId('order-heading').textContent = passed ? 'A legal order' : 'The longest legal order';
+  byId('order-heading').textContent =
+      (passed ? 'A legal order' : 'The longest legal order') + (data.key && ` of key ${data.key}`);
   byId('order-help').textContent = passed ?
       'Run one at a time in this order, the operations give the recorded results.' :
       'Run one at a time in this order, the operations give the recorded results, until the red row.';
   const start = data.movesLeftOut ? `(${count(data.movesLeftOut)} earlier)` : '(at the start)';
   const rows = [{cells: ['', '', start, data.firstState]}];
   moves.forEach(({operation, state}, index) => {
-    const text =
-        stillRunning(operation) ? `${operation.text.split(' -> ')[0]} running` : operation.text;
+    const text = stillRunning(operation) ? `${operation.called} running` : operation.text;
     rows.push({operation, cells: [moveNumber(index), operation.thread, text, state]});
   });
   if (culprit) {
@@ -56,7 +56,9 @@ function showLegend() {
   if (operations.some(({pending}) => pending)) roles.add('pending');
   const meanings = {
     legal: passed ? 'legal' : 'legal so far',
-    culprit: data.deadlock ? 'blocked, but could go on' : 'the impossible result',
+    culprit: !culprit ? 'where it fails' :
+        data.deadlock ? 'blocked, but could go on' :
+                        'the impossible result',
     involved: 'part of the fault',
     other: culprit ? 'not reached' : 'operation',
     pending: 'never returned',
@@ -67,19 +69,51 @@ function showLegend() {
   }
 }
 
-for (const [heading, lines] of data.notes) {
-  const text = element('pre', 'panel', lines.join('\n').trimEnd());
-  text.tabIndex = 0;
-  byId('notes').append(element('section', '', element('h2', '', heading), text));
+// The clipboard's own interface is missing from a page that is served without HTTPS.
+async function copy(panel, button) {
+  const bySelection = () => {
+    getSelection().selectAllChildren(panel);
+    return document.execCommand('copy');
+  };
+  const written = navigator.clipboard?.writeText(panel.textContent.trim());
+  const copied = written ? await written.then(() => true, bySelection) : bySelection();
+  button.textContent = copied ? 'Copied' : 'Selected: press Ctrl+C';
 }
-if (data.steps.length) showSteps(select);
+
+function showNote([heading, lines, copyable]) {
+  const panel = element('pre', 'panel', lines.join('\n').trimEnd());
+  panel.tabIndex = 0;
+  const top = element('div', 'heading', element('h2', '', heading));
+  if (copyable) {
+    const button = element('button', '', 'Copy');
+    button.onclick = () => copy(panel, button);
+    top.append(element('div', 'tools', button));
+  }
+  byId('notes').append(element('section', '', top, panel));
+}
+
+function goToFailure() {
+  if (failing) timeline.open(failing);
+  stepper?.showFault();
+}
+
+byId('reasons').append(...data.reasons.map((reason) => element('p', '', reason)));
+data.notes.forEach(showNote);
+const stepper = steps.length ? showSteps(select) : null;
 if (moves.length || culprit) showOrder();
 if (excerpt.length && excerpt.length < operations.length) showExcerpt();
 if (operations.length) {
   byId('timeline-section').hidden = false;
-  byId('to-failure').hidden = byId('failure-key').hidden = !culprit;
+  byId('weak-memory').hidden = !data.weakMemory;
   showLegend();
   timeline = new Timeline((operation) => highlighters.forEach((highlight) => highlight(operation)));
-  timeline.open(culprit ?? moves[0]?.operation ?? operations[0]);
-  byId('timeline').focus({preventScroll: true, focusVisible: false});
+  timeline.open(failing ?? moves[0]?.operation ?? operations[0]);
+  if (stepper) highlighters.push(stepper.follow);
 }
+if (failing || faultStep >= 0) {
+  byId('to-failure').hidden = false;
+  byId('to-failure').onclick = goToFailure;
+  for (const handlers of keyHandlers.values()) handlers.set('f', goToFailure).set('F', goToFailure);
+}
+byId(timeline ? 'timeline' : 'steps').focus({preventScroll: true, focusVisible: false});
+lastSection = document.activeElement.closest('section');

@@ -159,7 +159,7 @@ class Timeline {
   }
 
   listenToControls() {
-    const keys = new Map(Object.entries({
+    const keys = {
       'ArrowLeft': () => this.moveAlong(-1),
       'ArrowRight': () => this.moveAlong(1),
       'ArrowUp': () => this.moveAcross(-1),
@@ -170,18 +170,11 @@ class Timeline {
       '=': () => this.zoom(1.6),
       '-': () => this.zoom(1 / 1.6),
       '0': () => this.zoom(0),
-      'f': () => culprit && this.open(culprit),
-      'F': () => culprit && this.open(culprit),
-    }));
-    this.canvas.onkeydown = (event) => {
-      if (!keys.has(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
-      event.preventDefault();
-      keys.get(event.key)();
     };
-    byId('zoom-in').onclick = keys.get('+');
-    byId('zoom-out').onclick = keys.get('-');
-    byId('fit').onclick = keys.get('0');
-    byId('to-failure').onclick = keys.get('f');
+    listenToKeys(this.canvas, keys);
+    byId('zoom-in').onclick = keys['+'];
+    byId('zoom-out').onclick = keys['-'];
+    byId('fit').onclick = keys['0'];
     byId('only-excerpt').onchange = ({target}) => {
       this.scene = target.checked ? makeScene(excerpt) : this.whole;
       this.open(this.scene.bars.has(culprit) ? culprit : excerpt[0]);
