@@ -11,7 +11,8 @@
 #include "linsift/linsift.h"
 #include "planted/treiber_stack.h"
 #include "scenario/judge.h"
-#include "stress/pool.h"
+#include "scenario/notation.h"
+#include "stress/driver.h"
 
 namespace linsift::checker {
 namespace {
@@ -20,12 +21,12 @@ using Clock = std::chrono::steady_clock;
 using Stack = planted::TreiberStack<planted::Pop::kChecksThenStores>;
 
 // The scenario is `push(1) push(2) ; pop() | pop() ... ;`, stamped and judged as linsift does it.
-real::Tally with_new_threads(const Definition& definition, const Scenario& scenario,
-                             Clock::time_point deadline) {
+Counts with_new_threads(const Definition& definition, const Scenario& scenario,
+                        Clock::time_point deadline) {
   Judge judge(definition, nullptr);
   History history;
-  real::Tally tally;
-  for (; Clock::now() < deadline; ++tally.rounds) {
+  Counts tally;
+  for (; Clock::now() < deadline; ++tally.executions) {
     Stack stack;
     stack.push(1);
     stack.push(2);
@@ -50,14 +51,14 @@ real::Tally with_new_threads(const Definition& definition, const Scenario& scena
   return tally;
 }
 
-real::Tally with_latch_driver(const Definition& definition, const Scenario& scenario,
-                              Clock::time_point deadline) {
-  Progress progress("latch");
-  real::Pool pool(
-      definition,
-      {.hang_timeout = std::chrono::seconds(5), .deadline = deadline, .activity = "running"},
-      progress);
-  return pool.run({.trials = {{scenario, UINT64_MAX, 0}}, .counting = true}).tally;
+Counts with_latch_driver(const Definition& definition, const Scenario& scenario,
+                         Clock::time_point deadline) {
+  ListedPlan plan;
+  plan.units = {{.scenario = scenario, .executions = UINT64_MAX}};
+  Totals totals;
+  run_rounds({definition, {}, {}}, plan, {.deadline = deadline},
+             {.activity = "running", .counting = true}, totals);
+  return totals.counts;
 }
 
 void compare(const char* text, std::chrono::seconds time) {
@@ -67,11 +68,11 @@ void compare(const char* text, std::chrono::seconds time) {
   test.op("pop", &Stack::pop);
   const Scenario scenario = parse_scenario(test.definition(), text).value();
   const auto measure = [&](const char* name, auto driver) {
-    const real::Tally tally = driver(test.definition(), scenario, Clock::now() + time);
+    const Counts tally = driver(test.definition(), scenario, Clock::now() + time);
     const auto per_second = [&](std::uint64_t count) {
       return static_cast<double>(count) / static_cast<double>(time.count());
     };
-    std::printf("  %-24s %10.0f rounds/s %10.1f detections/s\n", name, per_second(tally.rounds),
+    std::printf("  %-24s %10.0f rounds/s %10.1f detections/s\n", name, per_second(tally.executions),
                 per_second(tally.failures));
     return static_cast<double>(tally.failures);
   };

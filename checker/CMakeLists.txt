@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(cereal REQUIRED)
 
 # Whether a history was right. It never sees a thread or a fiber.
 linsift_component(linsift_verdict ROOT src/verdict
@@ -11,7 +12,8 @@ linsift_component(linsift_reports ROOT src/reports FOLDERS results terminal outp
   USES linsift_page linsift_scheduling)
 
 # Generate, run, check, shrink.
-linsift_component(linsift_harness ROOT src/harness USES linsift_reports CLI11::CLI11)
+linsift_component(linsift_harness ROOT src/harness
+  USES linsift_reports CLI11::CLI11 cereal::cereal)
 
 # What users link. It is shared so that its templates stay apart from theirs: see exports.map.
 set(parts linsift_histories linsift_scheduling linsift_verdict linsift_page linsift_reports

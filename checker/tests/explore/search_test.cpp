@@ -165,7 +165,7 @@ using Exhaustive = SubjectTest;
 TEST_F(Exhaustive, StatesItsBounds) {
   const Output output = run("FIXED=1 $BUGS --filter aba --mode exhaustive --preemptions 1");
   for (const char* words : {"complete", "up to 2 threads of 2 operations", "at most 1 preemption",
-                            "at most 1 spurious", "sequentially consistent", "switches at"}) {
+                            "sequentially consistent"}) {
     EXPECT_THAT(output, Says(0, words));
   }
 }

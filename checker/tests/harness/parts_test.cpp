@@ -194,7 +194,7 @@ TEST(Overlap, AgreesWithComparingEveryPair) {
         expected |= threads[a] != threads[b] && std::abs(observed[a].call - observed[b].call) <= 1;
       }
     }
-    ASSERT_EQ(real::any_overlap(scenario, observed), expected);
+    ASSERT_EQ(any_overlap(scenario, observed), expected);
     overlaps += expected ? 1 : 0;
   }
   EXPECT_GT(overlaps, 200);
@@ -217,12 +217,11 @@ TEST_F(Saving, NamesStayInsideAndNothingIsOverwritten) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(out), {}), 2);
 }
 
-TEST(Worker, CarriesLargeMessagesBothWaysBeforeItsEnd) {
+TEST(Worker, CarriesLargeMessagesBeforeItsEnd) {
   const std::vector<Action> sent(50'000, {7, {Value::list({"a", nullptr, true}), -1}});
-  const auto worker = Worker::start([](Channel& parent) { parent.send(parent.receive()); }).value();
-  worker->send(pack(sent));
-  EXPECT_TRUE(unpack<std::vector<Action>>(worker->wait().text) == sent);
-  EXPECT_EQ(worker->wait().kind, WorkerEvent::Kind::kFinished);
+  const auto worker = Worker::start([&](Channel& parent) { parent.send(pack(sent)); }).value();
+  EXPECT_TRUE(unpack<std::vector<Action>>(Worker::wait(worker).text) == sent);
+  EXPECT_EQ(Worker::wait(worker).kind, WorkerEvent::Kind::kFinished);
 }
 
 TEST(Worker, TimeSpentStoppedIsNoHang) {
@@ -233,13 +232,13 @@ TEST(Worker, TimeSpentStoppedIsNoHang) {
                           },
                           {.hang_timeout = 100ms})
                           .value();
-  const auto pid = unpack<pid_t>(worker->wait().text);
+  const auto pid = unpack<pid_t>(Worker::wait(worker).text);
   const std::jthread waker([pid](const std::stop_token& stop) {
     do {
       std::this_thread::sleep_for(500ms);
     } while (!stop.stop_requested() && kill(pid, SIGCONT) == 0);
   });
-  EXPECT_EQ(worker->wait().kind, WorkerEvent::Kind::kFinished);
+  EXPECT_EQ(Worker::wait(worker).kind, WorkerEvent::Kind::kFinished);
 }
 
 // Each thread stores its own flag in one operation and loads the other's in the next. A store that

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "api/validate.h"
+#include "campaign/policy.h"
 #include "explore/explore.h"
 #include "flags/resolve.h"
 #include "mutate/mutate.h"
@@ -21,20 +22,21 @@ TestRun blank_run(const Definition& definition) {
   return run;
 }
 
+Findings stopped_by(const Options& options, const LimitHit& hit) {
+  Findings findings;
+  findings.limits = {hit};
+  apply_limits(options, findings);
+  return findings;
+}
+
 absl::StatusOr<Findings> drive(const Definition& definition, const Options& options) {
-  if (interrupted()) {
-    Findings findings;
-    findings.summary = "interrupted before it began";
-    return findings;
-  }
+  if (interrupted()) return stopped_by(options, {"interrupted", ""});
   collect_observations(nullptr);
   try {
     if (options.mode == Mode::kStress) return stress(definition, options);
     return options.mutate ? mutate(definition, options) : explore(definition, options);
   } catch (const std::bad_alloc&) {
-    Findings findings;
-    findings.summary = "out of memory";
-    return findings;
+    return stopped_by(options, {"worker-lost", "out of memory"});
   } catch (...) {
     // Nothing else of the user's runs in this process.
     return absl::InvalidArgumentError("a generator or the model failed: " +
@@ -66,12 +68,8 @@ TestRun run_test(const Definition& definition, const Flags& flags, const Launch&
   Findings& findings = run.findings = *std::move(found);
   if (flags.seed_is_random()) notes.push_back("The seed was " + std::to_string(run.seed) + ".");
   findings.notes.insert(findings.notes.end(), notes.begin(), notes.end());
+  if (findings.failure && interrupted()) findings.notes.emplace_back("Shrinking was interrupted.");
   if (findings.failure) present(definition, *options, launch, *findings.failure);
-  if (findings.status == TestStatus::kPassed && !definition.is_program() && !definition.model) {
-    findings.summary +=
-        "; with no model, it was compared with itself on one thread, which cannot find a "
-        "sequential bug";
-  }
   run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return run;
 }

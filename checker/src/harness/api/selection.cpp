@@ -3,12 +3,11 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <string>
 
 #include "absl/strings/str_join.h"
 #include "flags/resolve.h"
-#include "schedule/schedule_file.h"
+#include "scenario/saved.h"
 #include "text/escape.h"
 
 namespace linsift::checker {
@@ -43,13 +42,10 @@ absl::StatusOr<std::vector<const Definition*>> select_tests(
     }
     // The stress build refuses --replay, whatever the file holds.
     if (!options.replay.empty() && this_build() != Build::kStress) {
-      const auto file = scheduler::read_schedule(options.replay);
-      if (!file.ok()) {
-        return absl::InvalidArgumentError(printable(options.replay) + ": " +
-                                          std::string(file.status().message()));
-      }
-      wanted = printable(options.replay) + " is for another test, " + printable(file->test);
-      if (file->test != test->name) continue;
+      const absl::StatusOr<Saved> saved = read_saved(options.replay);
+      if (!saved.ok()) return saved.status();
+      wanted = printable(options.replay) + " is for another test, " + printable(saved->file.test);
+      if (saved->file.test != test->name) continue;
     }
     chosen.push_back(test);
   }
@@ -60,16 +56,13 @@ absl::StatusOr<std::vector<const Definition*>> select_tests(
 std::vector<std::string> stray_regressions(std::span<const Definition* const> tests,
                                            const Flags& flags) {
   std::vector<std::string> warnings;
-  std::error_code error;  // The drivers report a directory or a file that cannot be read.
-  for (std::filesystem::recursive_directory_iterator entry(flags.over({}).regressions, error), end;
-       !error && entry != end; entry.increment(error)) {
-    if (entry->path().extension() != scheduler::kScheduleExtension) continue;
-    const auto file = scheduler::read_schedule(entry->path());
-    if (!file.ok() || std::ranges::count(tests, file->test, &Definition::name) != 0) continue;
-    warnings.push_back(printable(entry->path().string()) + " was not run: it is for a test named " +
-                       printable(file->test) + ", which this executable lacks");
+  // The drivers report a directory or a file that cannot be read.
+  for (const Saved& saved :
+       read_regressions(flags.over({}).regressions).value_or(std::vector<Saved>())) {
+    if (std::ranges::count(tests, saved.file.test, &Definition::name) != 0) continue;
+    warnings.push_back(printable(saved.path) + " was not run: it is for a test named " +
+                       printable(saved.file.test) + ", which this executable lacks");
   }
-  std::ranges::sort(warnings);
   return warnings;
 }
 

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "scenario/context.h"
+#include "scenario/notation.h"
 #include "strategies/replay.h"
 #include "text/escape.h"
 #include "values/precedence.h"
@@ -87,7 +88,7 @@ const Run& DirectRunner::run(const scheduler::Settings& settings, scheduler::Str
   }
   if (execution.end != End::kFinished) {
     judge_end();
-  } else if (!workload_.calls().empty() && !has_known_witness()) {
+  } else if (!workload_.actions().empty() && !has_known_witness()) {
     make_history(false);
     judge_history();
     if (run_.status == RunStatus::kPassed) cache_.add(judge_.witness());
@@ -98,23 +99,23 @@ const Run& DirectRunner::run(const scheduler::Settings& settings, scheduler::Str
 void DirectRunner::judge_end() {
   const End end = run_.execution->end;
   const bool stalled = end == End::kDeadlock || end == End::kLivelock || end == End::kStepLimit;
-  if (stalled && workload_.only_waits()) {
+  const bool waits = stalled && workload_.only_waits();
+  if (waits) {
     make_history(true);
     judge_history();
-    if (end != End::kStepLimit) return;
-    // One that was cut off may have been about to return, so it is never held against the code.
-    run_.status =
-        run_.status == RunStatus::kPassed ? RunStatus::kCutOffWaiting : RunStatus::kCutOff;
-  } else if (is_failure(end)) {
-    fail(end, run_.execution->message);
-    return;
-  } else {
-    run_.status = end == End::kAbandoned   ? RunStatus::kAbandoned
-                  : end == End::kStepLimit ? RunStatus::kCutOff
-                                           : RunStatus::kUnchecked;
   }
-  run_.message = run_.execution->message;
-  if (end == End::kStepLimit) absl::StrAppend(&run_.message, whereabouts());
+  if (end == End::kStepLimit) {
+    // One that was cut off may have been about to return, so it is never held against the code.
+    if (waits && run_.status == RunStatus::kPassed)
+      return leave_unchecked("waiting-at-step-limit", "");
+    leave_unchecked("step-limit", run_.execution->message + whereabouts());
+  } else if (end == End::kUnsupported) {
+    leave_unchecked("unsupported", run_.execution->message);
+  } else if (end == End::kAbandoned) {
+    run_.status = RunStatus::kAbandoned;
+  } else if (!waits) {
+    fail(end, run_.execution->message);
+  }
 }
 
 // Of the thread that was running when the execution was cut off.
@@ -142,8 +143,7 @@ void DirectRunner::judge_history() {
     run_.status = RunStatus::kBadInput;
     run_.message = std::string(ruling.status().message());
   } else if (*ruling == Ruling::kUndecided) {
-    run_.status = RunStatus::kUnchecked;
-    run_.message = judge_.reason();
+    leave_unchecked("undecided", judge_.reason());
   } else if (*ruling == Ruling::kDeadlock) {
     fail(FailureKind::kDeadlock, run_.execution->message);
   } else if (*ruling == Ruling::kNotLinearizable) {
@@ -157,12 +157,18 @@ void DirectRunner::fail(FailureKind kind, std::string_view message) {
   run_.message = message;
 }
 
+void DirectRunner::leave_unchecked(scheduler::Limit limit, std::string subject) {
+  run_.status = RunStatus::kLimited;
+  run_.limit = limit;
+  run_.message = std::move(subject);
+}
+
 // After a reordering the scheduler's clock is not real time, so only happens-before counts.
 bool DirectRunner::precedes(std::size_t a, std::size_t b) const {
   const auto observed = workload_.observed();
   if (observed[a].ret == 0 || observed[a].ret > observed[b].call) return false;
-  const int from = workload_.calls()[a].thread;
-  const int to = workload_.calls()[b].thread;
+  const int from = workload_.actions()[a].thread;
+  const int to = workload_.actions()[b].thread;
   return run_.execution->reorderings == 0 || from == to || from == 0 || to == 0 ||
          engine_.happened_before(static_cast<int>(a), static_cast<int>(b));
 }
@@ -177,7 +183,8 @@ bool DirectRunner::has_known_witness() {
   };
   cache_.begin_key();
   for (std::size_t i = 0; i < observed.size(); ++i) {
-    cache_.add_to_key(observed[i].result, workload_.calls()[i].operation->may_fail && overlaps(i));
+    cache_.add_to_key(observed[i].result,
+                      workload_.actions()[i].operation->may_fail && overlaps(i));
   }
   const bool reordered = run_.execution->reorderings != 0;
   return cache_.any([&](WitnessCache::Witness order) {
@@ -204,7 +211,7 @@ void DirectRunner::make_history(bool asleep) {
 // The whole parallel part gets one stamp, and edges say what order there is in it.
 void DirectRunner::order_by_happens_before() {
   const auto observed = workload_.observed();
-  const auto calls = workload_.calls();
+  const auto calls = workload_.actions();
   const std::size_t first = scenario_.before.size();
   const std::size_t end = calls.size() - scenario_.after.size();
   std::uint32_t b_index = 0;
@@ -237,38 +244,34 @@ std::vector<Value> DirectRunner::run_alone(const Actions& actions) {
   settings.spurious = 0;
   run_.work += work_of(alone_.run(settings, undisturbed, {}), engine_.detects_races());
   collect_observations(nullptr);
-  std::vector<Value> results;
-  for (const Observed& observed : alone_.observed()) {
-    if (observed.ret != 0) results.push_back(observed.result);
-  }
-  return results;
+  return alone_.results();
 }
 
-Details DirectRunner::details() {
+Failure DirectRunner::failure() {
   const bool judged = history_made_;
   if (!judged) {
     make_history(false);
     histories::settle_may_fail(history_);
   }
-  Details details;
-  Evidence& evidence = details.evidence;
+  Failure failure;
+  failure.kind = run_.kind;
+  Evidence& evidence = failure.shrunk;
   evidence.message = run_.message;
   evidence.scenario = scenario_;
   evidence.observed.assign(workload_.observed().begin(), workload_.observed().end());
   evidence.history = history_;
   evidence.preemptions = run_.execution->preemptions;
   evidence.thread = judged ? -1 : run_.execution->thread;
-  details.trace = trace_;
-  if (trace_ && judged && !definition_.model) details.explanation = judge_.explain(history_);
-  return details;
+  failure.trace = trace_;
+  if (trace_ && judged && !definition_.model) failure.explanation = judge_.explain(history_);
+  return failure;
 }
 
-Remarks DirectRunner::remarks() {
+Diagnostics DirectRunner::diagnostics() {
   rest(true);
-  Remarks remarks{engine_.audit(), {}, engine_.suppressed_races()};
-  if (noted_sites_) remarks.sites = engine_.atomic_sites();
+  Diagnostics diagnostics = Diagnostics::of_this_process(noted_sites_);
   rest(false);
-  return remarks;
+  return diagnostics;
 }
 
 void DirectRunner::rest(bool resting) {

@@ -24,14 +24,15 @@ class DirectRunner final : public Runner {
   void load(const Scenario& scenario) override;
   const Run& run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
                  const RunRequest& request) override;
-  Details details() override;
-  Remarks remarks() override;
+  Failure failure() override;
+  Diagnostics diagnostics() override;
 
  private:
   void judge_end();
   std::string whereabouts();
   void judge_history();
   void fail(FailureKind kind, std::string_view message);
+  void leave_unchecked(scheduler::Limit limit, std::string subject);
   bool has_known_witness();
   bool precedes(std::size_t a, std::size_t b) const;
   void make_history(bool asleep);

@@ -2,18 +2,23 @@
 #include "explore/explore.h"
 
 #include <string>
-#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "explore/honesty.h"
-#include "explore/inquiry.h"
+#include "campaign/policy.h"
+#include "explore/direct_runner.h"
+#include "explore/exploration.h"
+#include "explore/fresh_runner.h"
+#include "explore/plan.h"
 #include "explore/replay.h"
 #include "scenario/rules.h"
+#include "scenario/saved.h"
 #include "text/escape.h"
 
 namespace linsift::checker {
 namespace {
+
+using histories::printable;
 
 // A regression's scenario gets a tenth of the default budget.
 constexpr std::uint64_t kRegressionBudgetDivisor = 10;
@@ -23,12 +28,50 @@ absl::StatusOr<Task> task_of(const Definition& definition, const Options& option
       fixed_scenarios(definition, options, Waiting::kMayLast);
   if (!fixed.ok()) return fixed.status();
   return Task{definition, options, *std::move(fixed),
-              !definition.is_program() && options.scenario.empty()};
+              !definition.is_program() && options.scenario.empty(), settings_of(options)};
 }
 
-absl::StatusOr<Findings> findings_of(absl::StatusOr<Survey> survey) {
-  if (!survey.ok()) return survey.status();
-  return std::move(survey->findings);
+// With the memory model and the checks that it failed under, whatever this run's flags are.
+Task task_of(const Definition& definition, const Options& options, const Saved& saved) {
+  Task task{definition, {}, {saved.scenario}, false, saved.file.schedule.settings};
+  task.options.seed = saved.file.seed;
+  task.options.jobs = options.jobs;
+  task.options.hang_timeout = options.hang_timeout;
+  task.budget_divisor = kRegressionBudgetDivisor;
+  return task;
+}
+
+bool is_of_a_race(const Saved& saved) { return saved.file.kind == name_of(FailureKind::kDataRace); }
+
+bool needs_races_build(const Saved& saved) {
+  return is_of_a_race(saved) && !scheduler::engine()->detects_races();
+}
+
+// In a fresh fork or, for a debugger, in this process.
+absl::StatusOr<Replayed> replay_saved(const Task& task, const Options& options,
+                                      const Saved& saved) {
+  std::unique_ptr<Runner> runner;
+  if (options.break_at) {
+    runner = std::make_unique<DirectRunner>(task.definition, nullptr);
+  } else {
+    runner = std::make_unique<FreshRunner>(task, options.replay.empty());
+  }
+  Replayed replayed = replay(*runner, task, {saved.scenario, saved.file.schedule},
+                             {.report = true,
+                              .diagnostics = true,
+                              .break_at = options.break_at.value_or(0),
+                              .race = is_of_a_race(saved)});
+  if (!replayed.bad_input.empty()) return absl::InvalidArgumentError(replayed.bad_input);
+  Findings& findings = replayed.findings;
+  if (!findings.failure) return replayed;
+  findings.failure->saved.schedule = saved.path;
+  if (name_of(findings.failure->kind) != saved.file.kind) {
+    findings.notes.push_back(
+        "The schedule was saved for another kind of failure: " + printable(saved.file.kind) + ".");
+  } else if (!replayed.divergence.empty()) {
+    findings.notes.emplace_back("It failed sooner than when the schedule was saved.");
+  }
+  return replayed;
 }
 
 absl::StatusOr<Findings> replay_file(const Definition& definition, const Options& options) {
@@ -39,38 +82,60 @@ absl::StatusOr<Findings> replay_file(const Definition& definition, const Options
         "--break-at stops in a debugger, and none is attached: put `gdb --args` before the "
         "command");
   }
-  return findings_of_replay(replay_saved(definition, options, *saved, false), *saved);
-}
-
-// With the memory model and the checks that it failed under, whatever this run's flags are.
-absl::StatusOr<Findings> search_afresh(const Definition& definition, const Options& options,
-                                       const Saved& saved) {
-  const scheduler::Settings& settings = saved.file.schedule.settings;
-  Task task{definition, {}, {saved.sample.scenario}};
-  task.options.seed = options.seed;
-  task.options.jobs = options.jobs;
-  task.options.hang_timeout = options.hang_timeout;
-  task.options.memory = settings.weak_memory ? Memory::kWeak : Memory::kSc;
-  task.options.non_blocking = settings.non_blocking;
-  task.options.spurious = settings.spurious > 0;
-  task.budget_divisor = kRegressionBudgetDivisor;
-  return findings_of(inquire(task));
+  auto replayed = replay_saved(task_of(definition, options, *saved), options, *saved);
+  if (!replayed.ok()) return replayed.status();
+  Findings& findings = replayed->findings;
+  if (findings.failure) return findings;
+  findings.summary = "1 execution: the schedule still fits, and its failure (" +
+                     printable(saved->file.kind) + ") is gone";
+  if (needs_races_build(*saved)) {
+    findings.limits.push_back({"race-schedule", ""});
+  } else if (!replayed->divergence.empty()) {
+    findings.limits.push_back({"schedule-diverged", replayed->divergence});
+  } else if (findings.executions == 0) {
+    findings.limits.push_back({"no-execution", "the replay did not end"});
+  }
+  return findings;
 }
 
 absl::StatusOr<Findings> run_regression(const Definition& definition, const Options& options,
-                                        const Saved& saved, std::vector<std::string>& notes) {
-  const std::string name = "Regression " + histories::printable(saved.path);
-  Replayed replayed = replay_saved(definition, options, saved, true);
-  if (replayed.failure || replayed.divergence.empty()) {
-    notes.push_back(name + (replayed.failure ? " fails again." : " was replayed."));
-    return findings_of_replay(std::move(replayed), saved);
+                                        const Saved& saved) {
+  const std::string name = "Regression " + printable(saved.path);
+  const Task task = task_of(definition, options, saved);
+  absl::StatusOr<Replayed> replayed = replay_saved(task, options, saved);
+  if (!replayed.ok()) return replayed.status();
+  if (Findings& findings = replayed->findings; findings.failure || replayed->divergence.empty()) {
+    findings.notes.insert(findings.notes.begin(),
+                          name + (findings.failure ? " fails again." : " was replayed."));
+    return findings;
   }
-  absl::StatusOr<Findings> findings = search_afresh(definition, options, saved);
-  if (findings.ok()) {
-    notes.push_back(absl::StrCat(name, " no longer fits the code, so its scenario was searched ",
-                                 "afresh (", counted(findings->executions, "execution"), ")."));
-  }
+  absl::StatusOr<Survey> searched = run_exploration(task);
+  if (!searched.ok()) return searched.status();
+  Findings& findings = searched->findings;
+  findings.notes.push_back(
+      absl::StrCat(name, " no longer fits the code, so its scenario was searched ", "afresh (",
+                   counted(findings.executions, "execution"), ")."));
   return findings;
+}
+
+// The notes and limits of all of them, and the first failure.
+absl::StatusOr<Findings> run_regressions(const Definition& definition, const Options& options) {
+  const auto regressions = load_regressions(definition, options.regressions);
+  if (!regressions.ok()) return regressions.status();
+  Findings all;
+  for (const Saved& saved : *regressions) {
+    if (saved.file.schedule.settings.mutation || needs_races_build(saved)) {
+      all.limits.push_back({"skipped-regression", saved.path});
+      continue;
+    }
+    absl::StatusOr<Findings> one = run_regression(definition, options, saved);
+    if (!one.ok()) return one;
+    one->notes.insert(one->notes.begin(), all.notes.begin(), all.notes.end());
+    if (one->failure) return one;
+    all.notes = one->notes;
+    add_limits(all.limits, one->limits);
+  }
+  return all;
 }
 
 absl::StatusOr<Survey> regress_and_search(const Definition& definition, const Options& options,
@@ -78,42 +143,33 @@ absl::StatusOr<Survey> regress_and_search(const Definition& definition, const Op
   absl::StatusOr<Task> task = task_of(definition, options);
   if (!task.ok()) return task.status();
   task->note_sites = note_sites;
-  const auto regressions = load_regressions(definition, options.regressions);
-  if (!regressions.ok()) return regressions.status();
-
-  std::vector<std::string> notes;
-  std::optional<Findings> trouble;  // A failure or, failing that, the first doubt.
-  for (const Saved& saved : *regressions) {
-    const bool mutant = saved.file.schedule.settings.mutation.has_value();
-    if (mutant || needs_races_build(saved)) {
-      notes.push_back(absl::StrCat("Regression ", histories::printable(saved.path), " is left ",
-                                   mutant ? "out: it is of a mutant." : "to the races build."));
-      continue;
-    }
-    absl::StatusOr<Findings> findings = run_regression(definition, options, saved, notes);
-    if (!findings.ok()) return findings.status();
-    if (findings->failure || (findings->status != TestStatus::kPassed && !trouble)) {
-      trouble = *std::move(findings);
-    }
-    if (trouble && trouble->failure) break;
-  }
-
-  absl::StatusOr<Survey> survey = trouble && trouble->failure ? Survey{} : inquire(*task);
+  const absl::StatusOr<Findings> regressed = run_regressions(definition, options);
+  if (!regressed.ok()) return regressed.status();
+  absl::StatusOr<Survey> survey =
+      regressed->failure ? Survey{*regressed, {}} : run_exploration(*task);
   if (!survey.ok()) return survey;
   Findings& findings = survey->findings;
-  if (trouble && !findings.failure) {
-    findings = *std::move(trouble);
-    if (task->exhaustive()) std::tie(findings.complete, findings.pruned) = std::pair(false, 0);
+  findings.notes = regressed->notes;
+  if (!findings.failure) add_limits(findings.limits, regressed->limits);
+  if (regressed->failure && task->exhaustive()) {
+    findings.complete = false;
+    findings.pruned = 0;
   }
-  findings.notes.insert(findings.notes.begin(), notes.begin(), notes.end());
+  apply_limits(options, findings);
   return survey;
 }
 
 }  // namespace
 
 absl::StatusOr<Findings> explore(const Definition& definition, const Options& options) {
-  if (!options.replay.empty()) return replay_file(definition, options);
-  return findings_of(regress_and_search(definition, options, false));
+  if (options.replay.empty()) {
+    absl::StatusOr<Survey> survey = regress_and_search(definition, options, false);
+    if (!survey.ok()) return survey.status();
+    return std::move(survey->findings);
+  }
+  absl::StatusOr<Findings> findings = replay_file(definition, options);
+  if (findings.ok()) apply_limits(options, *findings);
+  return findings;
 }
 
 absl::StatusOr<Survey> survey(const Definition& definition, const Options& options) {
@@ -124,17 +180,11 @@ absl::StatusOr<Findings> explore_mutant(const Definition& definition, const Opti
                                         const scheduler::Mutation& mutation) {
   absl::StatusOr<Task> task = task_of(definition, options);
   if (!task.ok()) return task.status();
-  task->mutation = mutation;
-  return findings_of(inquire(*task));
-}
-
-absl::StatusOr<std::vector<Scenario>> saved_scenarios(const Definition& definition,
-                                                      const Options& options) {
-  const auto regressions = load_regressions(definition, options.regressions);
-  if (!regressions.ok()) return regressions.status();
-  std::vector<Scenario> scenarios;
-  for (const Saved& saved : *regressions) scenarios.push_back(saved.sample.scenario);
-  return scenarios;
+  task->settings.mutation = mutation;
+  absl::StatusOr<Survey> survey = run_exploration(*task);
+  if (!survey.ok()) return survey.status();
+  apply_limits(options, survey->findings);
+  return std::move(survey->findings);
 }
 
 }  // namespace linsift::checker

@@ -1,6 +1,6 @@
 // Runs a test on simulated threads: regressions, then a search, then shrinking; or one replay.
 //
-// Every function here but saved_scenarios() needs scheduler::engine(). The calling process never
+// Every function here needs scheduler::engine(). The calling process never
 // runs it, except under Options::break_at. An error is bad usage or bad input, and safe to print.
 #pragma once
 
@@ -29,10 +29,5 @@ absl::StatusOr<Survey> survey(const Definition& definition, const Options& optio
 // the mutation, and so replays.
 absl::StatusOr<Findings> explore_mutant(const Definition& definition, const Options& options,
                                         const scheduler::Mutation& mutation);
-
-// The scenarios of this test's files under Options::regressions, for a driver that has no
-// schedules.
-absl::StatusOr<std::vector<Scenario>> saved_scenarios(const Definition& definition,
-                                                      const Options& options);
 
 }  // namespace linsift::checker

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "explore/direct_runner.h"
-#include "explore/transcript.h"
 #include "workers/message.h"
 
 namespace linsift::checker {
@@ -20,48 +19,47 @@ const Run& FreshRunner::run(const scheduler::Settings& settings, scheduler::Stra
   const auto work = [&](Channel& parent) {
     DirectRunner runner(definition_, &parent);
     runner.load(scenario_);
-    Transcriber transcriber(strategy);
     Reply reply;
+    Transcriber transcriber(strategy, reply.transcript);
     reply.run = runner.run(settings, transcriber, request);
     reply.execution = *reply.run.execution;
-    reply.transcript = transcriber.transcript();
-    if (reply.run.status == RunStatus::kFailed) reply.details = runner.details();
-    if (request.remarks) reply.remarks = runner.remarks();
+    if (reply.run.status == RunStatus::kFailed) reply.failure = runner.failure();
+    if (request.diagnostics) reply.diagnostics = runner.diagnostics();
     parent.send(pack(reply));
   };
   const auto worker = Worker::start(work, worker_options_);
   if (!worker.ok()) return lose(std::string(worker.status().message()));
-  const WorkerEvent event = (*worker)->wait();
+  const WorkerEvent event = Worker::wait(*worker);
   if (event.kind != WorkerEvent::Kind::kMessage) return lose(loss_text(event));
-  (*worker)->wait();  // So that what it printed is flushed.
+  Worker::wait(*worker);  // So that what it printed is flushed.
 
   reply_ = unpack<Reply>(event.text);
   reply_.run.execution = &reply_.execution;
   reply_.run.work += work_of_a_fork();
-  play_transcript(reply_.transcript, strategy);
-  if (request.remarks) remarks_.add(reply_.remarks);
+  play_transcript(std::move(reply_.transcript), strategy);
+  diagnostics_.add(reply_.diagnostics);
   return reply_.run;
 }
 
 const Run& FreshRunner::lose(std::string why) {
   reply_ = {};
   reply_.execution.end = scheduler::End::kUnsupported;
-  reply_.run.status = RunStatus::kUnchecked;
+  reply_.run.status = RunStatus::kLimited;
+  reply_.run.limit = "worker-lost";
   reply_.run.message = std::move(why);
   reply_.run.execution = &reply_.execution;
   reply_.run.work = work_of_a_fork();
   return reply_.run;
 }
 
-std::unique_ptr<Runner> make_runner(const Definition& definition, const Options& options,
-                                    bool isolated, Channel& channel) {
-  if (isolated) return std::make_unique<FreshRunner>(definition, options, false);
-  return std::make_unique<DirectRunner>(definition, &channel);
+std::unique_ptr<Runner> make_runner(const Task& task, Channel& channel) {
+  if (task.isolated) return std::make_unique<FreshRunner>(task, false);
+  return std::make_unique<DirectRunner>(task.definition, &channel);
 }
 
-WorkerOptions runner_worker_options(const Options& options, bool isolated) {
-  if (isolated) return {};  // Its own forks are watched.
-  return {.hang_timeout = options.hang_timeout};
+WorkerOptions runner_worker_options(const Task& task) {
+  if (task.isolated) return {};  // Its own forks are watched.
+  return {.hang_timeout = task.options.hang_timeout};
 }
 
 std::string loss_text(const WorkerEvent& event) {

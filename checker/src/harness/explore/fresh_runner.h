@@ -3,12 +3,12 @@
 // Nothing that an execution leaves behind can reach the next, at the price of a few milliseconds.
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <string>
 
+#include "campaign/task.h"
 #include "explore/runner.h"
-#include "scenario/definition.h"
+#include "explore/transcript.h"
 #include "workers/worker.h"
 
 namespace linsift::checker {
@@ -16,23 +16,23 @@ namespace linsift::checker {
 class FreshRunner final : public Runner {
  public:
   // What the user's code prints is dropped, if `quiet`.
-  FreshRunner(const Definition& definition, const Options& options, bool quiet = true)
-      : definition_(definition),
-        worker_options_{.hang_timeout = options.hang_timeout, .quiet = quiet} {}
+  explicit FreshRunner(const Task& task, bool quiet = true)
+      : definition_(task.definition),
+        worker_options_{.hang_timeout = task.options.hang_timeout, .quiet = quiet} {}
 
   void load(const Scenario& scenario) override { scenario_ = scenario; }
   const Run& run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
                  const RunRequest& request) override;
-  Details details() override { return reply_.details; }
-  Remarks remarks() override { return remarks_; }
+  Failure failure() override { return reply_.failure; }
+  Diagnostics diagnostics() override { return diagnostics_; }
 
  private:
   struct Reply {
     Run run;
     scheduler::Execution execution;
-    std::string transcript;
-    Details details;
-    Remarks remarks;
+    Transcript transcript;
+    Failure failure;
+    Diagnostics diagnostics;
   };
 
   const Run& lose(std::string why);
@@ -41,15 +41,14 @@ class FreshRunner final : public Runner {
   WorkerOptions worker_options_;
   Scenario scenario_;
   Reply reply_;
-  Remarks remarks_;
+  Diagnostics diagnostics_;
 };
 
 // For a worker: a DirectRunner or, if the test cannot be reset, a FreshRunner.
-std::unique_ptr<Runner> make_runner(const Definition& definition, const Options& options,
-                                    bool isolated, Channel& channel);
+std::unique_ptr<Runner> make_runner(const Task& task, Channel& channel);
 
 // The options of a worker that calls make_runner().
-WorkerOptions runner_worker_options(const Options& options, bool isolated);
+WorkerOptions runner_worker_options(const Task& task);
 
 // Why a worker that ended so checked nothing, as a phrase.
 std::string loss_text(const WorkerEvent& event);

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "explore/fresh_runner.h"
+#include "explore/replay.h"
 #include "explore/script.h"
 #include "shrink/shrink.h"
 #include "strategies/replay.h"
@@ -30,6 +31,9 @@ constexpr std::uint64_t kThoroughWork = 24'000'000;
 constexpr std::uint64_t kSimplifyingWork = 6'000'000;  // On top of that.
 // A run of --mutate has many failures, and few of them are ever read.
 constexpr std::uint64_t kMutantBudgetDivisor = 20;
+
+// How many of a worker's smallest failures are tried in a fresh process before giving up on them.
+constexpr std::size_t kMaxConfirmations = 4;
 
 // Executions for each candidate, in a stage.
 struct Effort {
@@ -65,11 +69,11 @@ class Minimizer final : public Trials {
   Minimizer(const Task& task, FailureKind kind, Sample failing, Channel& parent,
             std::atomic<std::uint64_t>& executions)
       : task_(task),
-        budget_divisor_(task.mutation ? kMutantBudgetDivisor : 1),
+        budget_divisor_(task.settings.mutation ? kMutantBudgetDivisor : 1),
         kind_(kind),
         parent_(parent),
         executions_(executions),
-        runner_(make_runner(task.definition, task.options, task.isolated, parent)),
+        runner_(make_runner(task, parent)),
         best_(std::move(failing)) {}
 
   void run() {
@@ -225,10 +229,9 @@ class Minimizer final : public Trials {
   std::uint64_t allowance_ = 0;  // Of the candidate, so that a slow one cannot take it all.
 };
 
-}  // namespace
-
+// Ever smaller executions that failed as `kind` in one worker, the smallest last.
 std::vector<Sample> minimize(const Task& task, FailureKind kind, const Sample& failing) {
-  WorkerOptions options = runner_worker_options(task.options, task.isolated);
+  WorkerOptions options = runner_worker_options(task);
   options.quiet = true;
   const Shared<std::atomic<std::uint64_t>> executions;
   const auto work = [&](Channel& parent) {
@@ -245,6 +248,51 @@ std::vector<Sample> minimize(const Task& task, FailureKind kind, const Sample& f
     progress.show("shrinking", *executions);
   }
   return smaller;
+}
+
+std::optional<Findings> repeat(const Task& task, FailureKind kind, const Sample& sample,
+                               bool for_report) {
+  FreshRunner runner(task);
+  const bool traced = for_report && !task.settings.mutation;
+  Replayed replayed =
+      replay(runner, task, sample,
+             {.report = traced, .diagnostics = traced, .race = kind == FailureKind::kDataRace});
+  const std::optional<Failure>& failure = replayed.findings.failure;
+  if (!failure || failure->kind != kind || !replayed.divergence.empty()) return std::nullopt;
+  return std::move(replayed.findings);
+}
+
+// Moves on to the smallest failure that repeats. False if there were smaller ones that did not.
+bool shrink_once(const Task& task, FailureKind kind, Sample& smallest,
+                 std::optional<Findings>& best) {
+  std::vector<Sample> smaller = minimize(task, kind, smallest);
+  for (std::size_t tried = 0; tried < kMaxConfirmations && tried < smaller.size(); ++tried) {
+    Sample& sample = smaller[smaller.size() - 1 - tried];
+    std::optional<Findings> repeated = repeat(task, kind, sample, true);
+    if (!repeated) continue;
+    best = std::move(repeated);
+    smallest = std::move(sample);
+    return tried == 0;
+  }
+  return smaller.empty();
+}
+
+}  // namespace
+
+std::optional<Findings> confirm_and_shrink(const Task& task, FailureKind kind,
+                                           const Sample& found) {
+  const std::optional<Findings> original = repeat(task, kind, found, false);
+  if (!original) return std::nullopt;
+  std::optional<Findings> best;
+  Sample smallest = found;
+  if (!shrink_once(task, kind, smallest, best) && !task.isolated) {
+    Task isolated = task;
+    isolated.isolated = true;
+    shrink_once(isolated, kind, smallest, best);
+  }
+  if (!best) return repeat(task, kind, found, true);
+  best->failure->original = original->failure->shrunk;
+  return best;
 }
 
 }  // namespace linsift::checker

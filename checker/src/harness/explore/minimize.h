@@ -2,15 +2,15 @@
 // spurious events. The budget is a count, so the result is the same on any machine.
 #pragma once
 
-#include <vector>
+#include <optional>
 
+#include "campaign/task.h"
 #include "explore/runner.h"
-#include "explore/task.h"
 
 namespace linsift::checker {
 
-// Ever smaller executions that failed as `kind` in one worker, the smallest last. None of them has
-// been confirmed in a fresh process. If the user interrupts, those so far.
-std::vector<Sample> minimize(const Task& task, FailureKind kind, const Sample& failing);
+// The findings of the smallest execution that fails as `kind` in a fresh process, traced for its
+// report. Nothing if `found` itself does not. If the user interrupts, the smallest so far.
+std::optional<Findings> confirm_and_shrink(const Task& task, FailureKind kind, const Sample& found);
 
 }  // namespace linsift::checker

@@ -44,7 +44,7 @@ class SamplingPlan final : public Plan {
   explicit SamplingPlan(const Task& task)
       : task_(task),
         generator_(task.definition, task.options, Waiting::kMayLast),
-        total_(budget_of(task).executions),
+        total_(quota_of(task).executions),
         opening_(task.fixed.size() * kOpeningUnits) {}
 
   bool fetch(std::uint64_t number, Unit& unit) override {
@@ -59,7 +59,7 @@ class SamplingPlan final : public Plan {
     unit.scenario =
         is_fixed() ? task_.fixed[turn() % task_.fixed.size()] : generator_.at(index_ - opening_);
     unit.admissible = is_fixed() || unit.scenario.size() > 0;
-    unit.settings = settings_of(task_);
+    unit.settings = task_.settings;
     if (is_fixed() && (round() < kVariants || depth_first_only())) {
       unit.settings.plain_switches = round() % 2 == 1;
       unit.settings.heap = round() % 4 < 2 ? HeapPolicy::kPoison : HeapPolicy::kReuse;
@@ -155,10 +155,12 @@ class ExhaustivePlan final : public Plan {
     const auto shards = static_cast<std::uint32_t>(task_.options.shard.count);
     const auto shard = static_cast<std::uint32_t>(task_.options.shard.index - 1);
     const std::uint32_t split = split_of(task_.options);
-    unit.settings = settings_of(task_);
+    unit.settings = task_.settings;
     if (number / split < task_.fixed.size()) {
       unit.scenario = task_.fixed[number / split];
       unit.part = {static_cast<std::uint32_t>(number % split) * shards + shard, split * shards};
+      unit.share = task_.generates ? 0 : 1.0 / static_cast<double>(task_.fixed.size() * split);
+      unit.share_before = unit.share * static_cast<double>(number);
       return true;
     }
     for (const std::uint64_t wanted = (number - task_.fixed.size() * split) * shards + shard;
@@ -182,7 +184,7 @@ class ExhaustivePlan final : public Plan {
 
 }  // namespace
 
-Quota budget_of(const Task& task) {
+Quota quota_of(const Task& task) {
   const Options& options = task.options;
   if (options.executions || options.time) return {options.executions, std::nullopt};
   if (task.exhaustive()) {
@@ -194,22 +196,18 @@ Quota budget_of(const Task& task) {
           kDefaultWork / task.budget_divisor / options.shard.count};
 }
 
-scheduler::Settings settings_of(const Task& task) {
+scheduler::Settings settings_of(const Options& options) {
   scheduler::Settings settings;
-  settings.weak_memory = task.options.memory == Memory::kWeak;
-  settings.non_blocking = task.options.non_blocking;
+  settings.weak_memory = options.memory == Memory::kWeak;
+  settings.non_blocking = options.non_blocking;
   settings.heap = HeapPolicy::kChoose;
-  settings.spurious = !task.options.spurious ? 0 : task.exhaustive() ? 1 : 2;
-  settings.mutation = task.mutation;
+  settings.spurious = !options.spurious ? 0 : options.mode == Mode::kExhaustive ? 1 : 2;
   return settings;
 }
 
-std::unique_ptr<Plan> plan_sampling(const Task& task) {
+std::unique_ptr<Plan> plan_of(const Task& task) {
+  if (task.exhaustive()) return std::make_unique<ExhaustivePlan>(task);
   return std::make_unique<SamplingPlan>(task);
-}
-
-std::unique_ptr<Plan> plan_exhaustive(const Task& task) {
-  return std::make_unique<ExhaustivePlan>(task);
 }
 
 Extent extent_of(const Options& options) {

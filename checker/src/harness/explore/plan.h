@@ -1,56 +1,22 @@
-// Plan: a task's work as a sequence of numbered units.
-//
-// A unit depends on its number and the flags alone, and not on who runs it or what ran before. So
-// any number of jobs finds the same first failure, and shards are disjoint and together complete.
+// The plans of the searches on simulated threads, and their budgets.
 #pragma once
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 
-#include "execution/schedule.h"
-#include "exhaustive/exhaustive.h"
-#include "explore/task.h"
+#include "campaign/task.h"
 #include "scenario/enumeration.h"
-#include "strategies/search.h"
 
 namespace linsift::checker {
 
-struct Unit {
-  Scenario scenario;
-  bool admissible = true;  // If not, there is nothing to run.
-  scheduler::Settings settings;
-  // For sampling.
-  scheduler::SearchKind kind = scheduler::SearchKind::kRandom;
-  std::uint64_t seed = 0;
-  std::uint64_t executions = 0;
-  // For exhaustive search.
-  scheduler::Part part;
-  double share_before = 0;      // Of the enumerated scenarios.
-  bool sampled_values = false;  // As in Alphabet.
-};
+// For sampling or exhaustive search, as the task says. The task must outlive it.
+std::unique_ptr<Plan> plan_of(const Task& task);
 
-class Plan {
- public:
-  virtual ~Plan() = default;
-  // This shard's unit `number`, or false if it has fewer. Numbers must ascend. What the user's
-  // generators and model throw is passed on.
-  virtual bool fetch(std::uint64_t number, Unit& unit) = 0;
-};
+// With no deadline.
+Quota quota_of(const Task& task);
 
-struct Quota {
-  std::optional<std::uint64_t> executions;  // When sampling, of all shards together.
-  std::optional<std::uint64_t> work;        // Keeps the default short where executions are long.
-};
-
-Quota budget_of(const Task& task);
-
-// What the flags fix. Sampling varies the switch points and the heap.
-scheduler::Settings settings_of(const Task& task);
-
-// The task must outlive them.
-std::unique_ptr<Plan> plan_sampling(const Task& task);
-std::unique_ptr<Plan> plan_exhaustive(const Task& task);
+// What the flags fix.
+scheduler::Settings settings_of(const Options& options);
 
 // Of the scenarios that exhaustive search enumerates.
 Extent extent_of(const Options& options);

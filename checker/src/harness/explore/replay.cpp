@@ -1,22 +1,15 @@
-// Loads saved schedules, follows them, and makes a Failure of what happens.
 #include "explore/replay.h"
 
 #include <algorithm>
-#include <filesystem>
-#include <system_error>
-#include <utility>
+#include <fstream>
 
 #include "absl/strings/str_cat.h"
-#include "explore/direct_runner.h"
-#include "explore/fresh_runner.h"
-#include "explore/honesty.h"
+#include "scenario/notation.h"
+#include "schedule/schedule_file.h"
 #include "strategies/replay.h"
-#include "text/escape.h"
 
 namespace linsift::checker {
 namespace {
-
-using histories::printable;
 
 std::string built_by() {
 #ifdef __clang__
@@ -28,179 +21,84 @@ std::string built_by() {
                       scheduler::engine()->detects_races() ? "races" : "explore", " build");
 }
 
-absl::Status bad_file(const std::string& path, absl::string_view why) {
-  return absl::InvalidArgumentError(absl::StrCat(printable(path), ": ", why));
+long process_status(std::string_view key) {
+  std::ifstream status("/proc/self/status");
+  long number = 0;
+  for (std::string word; status >> word;) {
+    if (word == key && status >> number) break;
+  }
+  return number;
 }
 
-absl::StatusOr<Saved> fit(const Definition& definition, const std::string& path,
-                          scheduler::ScheduleFile file) {
-  if (file.test != definition.name) {
-    return bad_file(path, absl::StrCat("the schedule is for another test: ", printable(file.test),
-                                       ", not ", printable(definition.name)));
-  }
-  if (definition.is_program() != file.scenario.empty()) {
-    return bad_file(path, "the schedule is for another test of this name: one is a program");
-  }
-  Sample sample{{}, file.schedule};
-  if (!definition.is_program()) {
-    absl::StatusOr<Scenario> scenario = parse_scenario(definition, file.scenario);
-    if (!scenario.ok()) {
-      return bad_file(path, absl::StrCat("the schedule's scenario does not fit this test: ",
-                                         scenario.status().message()));
+// Threads that each hold a lock which the next one wants need nobody else to be stuck.
+bool has_lock_cycle(const std::vector<scheduler::Wait>& waits) {
+  for (const scheduler::Wait& first : waits) {
+    int holder = first.holder;
+    for (std::size_t hops = 0; hops < waits.size(); ++hops) {
+      if (holder == first.on.thread) return true;
+      const auto next =
+          std::ranges::find(waits, holder, [](const auto& wait) { return wait.on.thread; });
+      if (next == waits.end()) break;
+      holder = next->holder;
     }
-    sample.scenario = *std::move(scenario);
   }
-  return Saved{path, std::move(file), std::move(sample)};
+  return false;
 }
 
-absl::StatusOr<std::vector<std::string>> files_under(const std::string& directory) {
-  namespace fs = std::filesystem;
-  std::vector<std::string> paths;
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(directory, error), end; !error && entry != end;
-       entry.increment(error)) {
-    std::error_code ignored;
-    if (entry->is_regular_file(ignored)) paths.push_back(entry->path().string());
-  }
-  if (error) return bad_file(directory, "cannot read the regressions: " + error.message());
-  std::ranges::sort(paths);
-  return paths;
+bool may_wait_for_outside_thread(const Failure& failure) {
+  return is_hang(failure.kind) && outside_threads() > 0 &&
+         !(failure.trace && has_lock_cycle(failure.trace->waits));
 }
 
 }  // namespace
 
-Replayed replay(Runner& runner, const Definition& definition, const Sample& sample,
-                std::uint64_t seed, const RunRequest& request) {
+Replayed replay(Runner& runner, const Task& task, const Sample& sample, const RunRequest& request) {
   runner.load(sample.scenario);
   scheduler::Replay strategy(sample.schedule.choices);
   const Run& run = runner.run(sample.schedule.settings, strategy, request);
   Replayed replayed;
-  replayed.status = run.status;
-  replayed.message = run.message;
-  replayed.outcomes = run.outcomes;
+  Findings& findings = replayed.findings;
   // A race that took repeats to show ended the last of them, and not the one that `strategy` saw.
   const bool raced_at_end =
       run.fails_as(FailureKind::kDataRace) && run.execution->choices == sample.schedule.choices;
   if (const auto divergence = strategy.divergence();
-      divergence && run.status != RunStatus::kUnchecked && !raced_at_end) {
+      divergence && run.status != RunStatus::kLimited && !raced_at_end) {
     replayed.divergence = absl::StrCat(
         "at step ", std::max(run.execution->steps, 1U), " (after ", divergence->choice, " of ",
         counted(sample.schedule.choices.size(), "choice"), "): ", divergence->reason);
   }
+  findings.limits = hits_of(run.execution->limits);
+  if (run.status == RunStatus::kBadInput) replayed.bad_input = run.message;
+  if (run.status == RunStatus::kLimited) findings.limits.push_back({run.limit, run.message});
+  if (run.status == RunStatus::kPassed || run.status == RunStatus::kFailed) {
+    findings.executions = 1;
+    findings.outcomes = run.outcomes;
+  }
   if (run.status == RunStatus::kFailed) {
-    Failure& failure = replayed.failure.emplace();
-    failure.kind = run.kind;
-    failure.weak_memory = sample.schedule.settings.weak_memory;
     const std::string text = to_text(
-        scheduler::ScheduleFile{.test = definition.name,
+        scheduler::ScheduleFile{.test = task.definition.name,
                                 .kind = std::string(name_of(run.kind)),
-                                .scenario = to_text(definition, sample.scenario),
-                                .seed = seed,
+                                .scenario = to_text(task.definition, sample.scenario),
+                                .seed = task.options.seed,
                                 .built_by = built_by(),
                                 .schedule = {sample.schedule.settings, run.execution->choices}});
-    Details details = runner.details();
-    failure.shrunk = std::move(details.evidence);
+    Failure& failure = findings.failure.emplace(runner.failure());
+    failure.weak_memory = sample.schedule.settings.weak_memory;
     failure.shrunk.schedule = text;
-    failure.trace = std::move(details.trace);
-    failure.explanation = std::move(details.explanation);
+    if (may_wait_for_outside_thread(failure)) {
+      findings.limits.push_back({"outside-wait", std::string(name_of(failure.kind))});
+    }
   }
-  if (request.remarks) replayed.remarks = runner.remarks();
+  if (request.diagnostics) add_limits(findings.limits, runner.diagnostics().limits);
   return replayed;
 }
 
-void conclude_failure(Replayed replayed, Findings& findings) {
-  std::optional<std::string> doubt = hidden_assembly(replayed.remarks.audit);
-  if (!doubt) doubt = wait_for_outside_thread(*replayed.failure);
-  findings.status = doubt ? TestStatus::kInconclusive : TestStatus::kFailed;
-  findings.summary = doubt.value_or("");
-  if (doubt) return;
-  if (replayed.failure->kind == FailureKind::kDataRace || replayed.failure->weak_memory) {
-    if (auto note = unseen_order(replayed.remarks.audit)) findings.notes.push_back(*note);
-  }
-  findings.failure = std::move(replayed.failure);
+std::size_t outside_threads() {
+  // ThreadSanitizer starts one of its own, at the latest when the program starts its first.
+  const long own = scheduler::engine()->detects_races() ? 2 : 1;
+  return std::max(process_status("Threads:") - own, 0L);
 }
 
-absl::StatusOr<Saved> load_saved(const Definition& definition, const std::string& path) {
-  absl::StatusOr<scheduler::ScheduleFile> file = scheduler::read_schedule(path);
-  if (!file.ok()) return bad_file(path, file.status().message());
-  return fit(definition, path, *std::move(file));
-}
-
-absl::StatusOr<std::vector<Saved>> load_regressions(const Definition& definition,
-                                                    const std::string& directory) {
-  std::vector<Saved> all;
-  if (directory.empty()) return all;
-  const absl::StatusOr<std::vector<std::string>> paths = files_under(directory);
-  if (!paths.ok()) return paths.status();
-  for (const std::string& path : *paths) {
-    // Pages and histories may lie beside the schedules, and a schedule may have been renamed.
-    absl::StatusOr<scheduler::ScheduleFile> file = scheduler::read_schedule(path);
-    if (!file.ok() && path.ends_with(scheduler::kScheduleExtension)) {
-      return bad_file(path, file.status().message());
-    }
-    if (!file.ok() || file->test != definition.name) continue;
-    absl::StatusOr<Saved> saved = fit(definition, path, *std::move(file));
-    if (!saved.ok()) return saved.status();
-    all.push_back(*std::move(saved));
-  }
-  std::ranges::stable_sort(all, {}, [](const Saved& saved) {
-    // Of one failure, the shrunk file goes ahead of the original.
-    return std::pair(saved.sample.scenario.size(), saved.path.size());
-  });
-  return all;
-}
-
-bool needs_races_build(const Saved& saved) {
-  return saved.file.kind == name_of(FailureKind::kDataRace) &&
-         !scheduler::engine()->detects_races();
-}
-
-Replayed replay_saved(const Definition& definition, const Options& options, const Saved& saved,
-                      bool quiet) {
-  const RunRequest request{.report = true,
-                           .remarks = true,
-                           .break_at = options.break_at.value_or(0),
-                           .race = saved.file.kind == name_of(FailureKind::kDataRace)};
-  if (options.break_at) {
-    DirectRunner here(definition, nullptr);
-    return replay(here, definition, saved.sample, saved.file.seed, request);
-  }
-  FreshRunner fresh(definition, options, quiet);
-  return replay(fresh, definition, saved.sample, saved.file.seed, request);
-}
-
-absl::StatusOr<Findings> findings_of_replay(Replayed replayed, const Saved& saved) {
-  if (replayed.status == RunStatus::kBadInput) return absl::InvalidArgumentError(replayed.message);
-  const std::string kind = printable(saved.file.kind);
-  Findings findings;
-  if (replayed.failure) {
-    findings.executions = 1;
-    findings.outcomes = replayed.outcomes;
-    if (name_of(replayed.failure->kind) != saved.file.kind) {
-      findings.notes.push_back("The schedule was saved for another kind of failure: " + kind + ".");
-    } else if (!replayed.divergence.empty()) {
-      findings.notes.emplace_back("It failed sooner than when the schedule was saved.");
-    }
-    replayed.failure->saved.schedule = saved.path;
-    conclude_failure(std::move(replayed), findings);
-  } else if (needs_races_build(saved)) {
-    findings.summary = "the schedule is of a data race, which only the races build can see";
-  } else if (!replayed.divergence.empty()) {
-    findings.summary = "the schedule no longer fits the code: it diverged " + replayed.divergence;
-    findings.notes.emplace_back(
-        "After a fix this is usual. Under --regressions its scenario is searched afresh.");
-  } else if (replayed.status != RunStatus::kPassed) {
-    findings.summary = replayed.message;
-  } else if (const auto doubt = hidden_assembly(replayed.remarks.audit)) {
-    findings.summary = *doubt;
-  } else {
-    findings.status = TestStatus::kPassed;
-    findings.executions = 1;
-    findings.outcomes = replayed.outcomes;
-    findings.summary =
-        "1 execution: the schedule still fits, and its failure (" + kind + ") is gone";
-  }
-  return findings;
-}
+bool debugger_attached() { return process_status("TracerPid:") != 0; }
 
 }  // namespace linsift::checker

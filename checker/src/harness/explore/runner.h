@@ -2,14 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <optional>
 #include <string>
-#include <vector>
 
+#include "campaign/tally.h"
 #include "execution/engine.h"
-#include "results/findings.h"
-#include "scenario/notation.h"
 
 namespace linsift::checker {
 
@@ -17,18 +13,9 @@ enum class RunStatus : std::uint8_t {
   kPassed,
   kFailed,
   // Nothing was checked.
-  kAbandoned,      // By the strategy.
-  kCutOff,         // By the step limit.
-  kCutOffWaiting,  // The same, but only operations that were right to wait were still running.
-  kUnchecked,      // It cannot be simulated or decided, or its process was lost.
-  kBadInput,       // The user's model threw, or refused an argument.
-};
-
-// What a failure's report needs beyond the verdict.
-struct Details {
-  Evidence evidence;                      // With no schedule text.
-  std::optional<scheduler::Trace> trace;  // These two on request.
-  std::optional<Explanation> explanation;
+  kAbandoned,  // By the strategy.
+  kLimited,    // By Run::limit.
+  kBadInput,   // The user's model threw, or refused an argument.
 };
 
 struct Run {
@@ -36,7 +23,8 @@ struct Run {
 
   RunStatus status = RunStatus::kPassed;
   FailureKind kind = FailureKind::kNotLinearizable;  // If it failed.
-  std::string message;                               // A phrase, if it did not pass.
+  scheduler::Limit limit;
+  std::string message;  // A phrase, if it did not pass. The subject of its limit.
   Outcomes outcomes;
   const scheduler::Execution* execution = nullptr;
   std::uint64_t fingerprint = 0;  // Of its accesses, results and outcomes.
@@ -45,20 +33,11 @@ struct Run {
   std::uint64_t work = 0;
 };
 
-// What the executions so far have shown of the code, whatever their verdicts.
-struct Remarks {
-  void add(const Remarks& other);
-
-  scheduler::Audit audit;
-  std::vector<scheduler::AtomicSite> sites;
-  std::uint64_t suppressed_races = 0;
-};
-
 struct RunRequest {
-  bool steps = false;    // Execution::step_fingerprints.
-  bool report = false;   // The optional parts of Details.
-  bool sites = false;    // That the atomic operations which it reaches be noted.
-  bool remarks = false;  // That a run in a fork count towards remarks(), which is slow.
+  bool steps = false;        // Execution::step_fingerprints.
+  bool report = false;       // The trace and the explanation of a failure.
+  bool sites = false;        // That the atomic operations which it reaches be noted.
+  bool diagnostics = false;  // That a run in a fork count towards diagnostics(), which is slow.
   std::uint32_t break_at = 0;
   bool race = false;  // One is expected, so the execution is repeated until it shows.
 };
@@ -71,16 +50,9 @@ class Runner {
   // The result stands until the next run.
   virtual const Run& run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
                          const RunRequest& request) = 0;
-  // Of the last run, which must have failed.
-  virtual Details details() = 0;
-  virtual Remarks remarks() = 0;
-};
-
-// An execution that can be run again.
-struct Sample {
-  Scenario scenario;
-  scheduler::Schedule schedule;
-  std::uint64_t fingerprint = 0;
+  // Of the last run, which must have failed. It lacks the text of its schedule.
+  virtual Failure failure() = 0;
+  virtual Diagnostics diagnostics() = 0;
 };
 
 }  // namespace linsift::checker

@@ -1,72 +1,43 @@
-// Each entry is a tag and its plain data. Pending accesses are written only when they change.
 #include "explore/transcript.h"
 
-#include <cstdint>
-#include <tuple>
-
-#include "workers/message.h"
+#include <cstring>
 
 namespace linsift::checker {
-namespace {
-
-using scheduler::Access;
-
-enum class Entry : std::uint8_t { kPending, kAccess, kThread, kValue };
-
-template <class... Parts>
-void write(std::string& out, const Parts&... parts) {
-  (message::put(out, parts), ...);
-}
-
-template <class T>
-T read(std::string_view& in) {
-  T item{};
-  message::get(in, item);
-  return item;
-}
-
-auto fields(const Access& a) { return std::tuple(a.address, a.size, a.kind, a.order); }
-
-}  // namespace
 
 int Transcriber::pick_thread(const scheduler::ThreadChoice& choice) {
+  // A pending access is written only when it changes. Padding that differs just writes it again.
   for (int thread = 0; thread < scheduler::kMaxThreads; ++thread) {
-    if (fields(pending_[thread]) == fields(choice.pending[thread])) continue;
-    pending_[thread] = choice.pending[thread];
-    write(transcript_, Entry::kPending, thread, pending_[thread]);
+    const void* const next = &choice.pending[thread];
+    if (std::memcmp(&pending_[thread], next, sizeof(scheduler::Access)) == 0) continue;
+    std::memcpy(&pending_[thread], next, sizeof(scheduler::Access));
+    transcript_.emplace_back(ThreadAccess{thread, pending_[thread], true});
   }
-  write(transcript_, Entry::kThread, choice);
+  transcript_.emplace_back(choice);
   return inner_.pick_thread(choice);
 }
 
 int Transcriber::pick_value(const scheduler::ValueChoice& choice) {
-  write(transcript_, Entry::kValue, choice);
+  transcript_.emplace_back(choice);
   return inner_.pick_value(choice);
 }
 
-void Transcriber::on_access(int thread, const Access& access) {
-  write(transcript_, Entry::kAccess, thread, access);
+void Transcriber::on_access(int thread, const scheduler::Access& access) {
+  transcript_.emplace_back(ThreadAccess{thread, access});
   inner_.on_access(thread, access);
 }
 
-void play_transcript(std::string_view transcript, scheduler::Strategy& strategy) {
-  std::array<Access, scheduler::kMaxThreads> pending{};
-  while (!transcript.empty()) {
-    const auto entry = read<Entry>(transcript);
-    if (entry == Entry::kThread) {
-      auto choice = read<scheduler::ThreadChoice>(transcript);
-      choice.pending = pending.data();
-      strategy.pick_thread(choice);
-    } else if (entry == Entry::kValue) {
-      strategy.pick_value(read<scheduler::ValueChoice>(transcript));
+void play_transcript(Transcript transcript, scheduler::Strategy& strategy) {
+  std::array<scheduler::Access, scheduler::kMaxThreads> pending{};
+  for (auto& entry : transcript) {
+    if (auto* const choice = std::get_if<scheduler::ThreadChoice>(&entry)) {
+      choice->pending = pending.data();
+      strategy.pick_thread(*choice);
+    } else if (const auto* const value = std::get_if<scheduler::ValueChoice>(&entry)) {
+      strategy.pick_value(*value);
+    } else if (const auto& step = std::get<ThreadAccess>(entry); step.pending) {
+      pending[step.thread] = step.access;
     } else {
-      const int thread = read<int>(transcript);
-      const auto access = read<Access>(transcript);
-      if (entry == Entry::kAccess) {
-        strategy.on_access(thread, access);
-      } else {
-        pending[thread] = access;
-      }
+      strategy.on_access(step.thread, step.access);
     }
   }
 }

@@ -5,30 +5,38 @@
 #pragma once
 
 #include <array>
-#include <string>
-#include <string_view>
+#include <variant>
+#include <vector>
 
 #include "execution/strategy.h"
 
 namespace linsift::checker {
 
+struct ThreadAccess {
+  int thread = 0;
+  scheduler::Access access;
+  bool pending = false;  // It is the thread's next one, and has not run.
+};
+
+using Transcript =
+    std::vector<std::variant<ThreadAccess, scheduler::ThreadChoice, scheduler::ValueChoice>>;
+
 class Transcriber final : public scheduler::Strategy {
  public:
-  explicit Transcriber(scheduler::Strategy& inner) : inner_(inner) {}
+  Transcriber(scheduler::Strategy& inner, Transcript& transcript)
+      : inner_(inner), transcript_(transcript) {}
 
   int pick_thread(const scheduler::ThreadChoice& choice) override;
   int pick_value(const scheduler::ValueChoice& choice) override;
   bool traces() const override { return inner_.traces(); }
   void on_access(int thread, const scheduler::Access& access) override;
 
-  const std::string& transcript() const { return transcript_; }
-
  private:
   scheduler::Strategy& inner_;
+  Transcript& transcript_;
   std::array<scheduler::Access, scheduler::kMaxThreads> pending_{};
-  std::string transcript_;
 };
 
-void play_transcript(std::string_view transcript, scheduler::Strategy& strategy);
+void play_transcript(Transcript transcript, scheduler::Strategy& strategy);
 
 }  // namespace linsift::checker

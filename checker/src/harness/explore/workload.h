@@ -1,63 +1,91 @@
-// ScenarioWorkload: a scenario or a program, as the engine runs it.
+// ScenarioWorkload: a scenario's lifecycle on simulated threads. Only the user's code is simulated.
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <string>
-#include <vector>
+#include <utility>
 
 #include "execution/engine.h"
-#include "scenario/definition.h"
-#include "scenario/judge.h"
-#include "scenario/notation.h"
+#include "scenario/lifecycle.h"
 
 namespace linsift::checker {
 
-class ScenarioWorkload final : public scheduler::Workload {
+class ScenarioWorkload final : public Lifecycle, scheduler::Workload {
  public:
   ScenarioWorkload(const Definition& definition, scheduler::Engine& engine, bool invariants)
-      : definition_(definition), engine_(engine), invariants_(invariants) {}
-
-  // The scenario must stay as it is until the next load.
-  void load(const Scenario& scenario);
+      : Lifecycle(definition, invariants), engine_(engine) {}
 
   const scheduler::Execution& run(const scheduler::Settings& settings,
                                   scheduler::Strategy& strategy,
-                                  const scheduler::RunOptions& options);
+                                  const scheduler::RunOptions& options) {
+    reset();
+    in_hooks_ = 0;
+    const scheduler::Execution& execution = engine_.run(*this, settings, strategy, options);
+    for (std::size_t i = 0; i < execution.spans.size(); ++i) {
+      observed_[i].call = execution.spans[i].call;
+      observed_[i].ret = execution.spans[i].ret;
+    }
+    return execution;
+  }
 
-  // The rest is of the last run. There is an entry for every action.
-  std::span<const Observed> observed() const { return observed_; }
   // Whether some operation did not return, and nothing was unfinished but blocking operations.
-  bool only_waits() const;
-  scheduler::TraceRoot root() const;
+  bool only_waits() const {
+    bool waits = false;
+    for (std::size_t i = 0; i < actions_.size(); ++i) {
+      if (observed_[i].call == 0 || observed_[i].ret != 0) continue;
+      if (!actions_[i].operation->blocking) return false;
+      waits = true;
+    }
+    return waits && in_hooks_ == 0;
+  }
 
-  struct Call {
-    const OperationDefinition* operation = nullptr;
-    const Value* args = nullptr;
-    int thread = 0;
-  };
-  std::span<const Call> calls() const { return calls_; }
+  scheduler::TraceRoot root() const {
+    if (definition_.is_program()) return {};
+    return {instance_.object, definition_.factory->type_marker};
+  }
 
  private:
-  int columns() const override { return static_cast<int>(starts_.size()) - 3; }
-  void before() override;
-  void column(int thread) override;
-  void after() override;
+  struct SimulatedInvocation final : detail::Invocation {
+    SimulatedInvocation(scheduler::Engine& simulator, std::size_t action, bool blocking)
+        : engine(simulator), number(static_cast<int>(action)), may_block(blocking) {}
 
-  template <class Work>
-  void guarded(Work work);
-  void run_part(std::size_t part);
-  void run_hooks(const Routines& hooks);
-  void check_invariants(int part);
+    void begin() override { engine.begin_operation(number, may_block); }
+    void end() override { engine.end_operation(); }
+    void keep(const Value& value) override {
+      const scheduler::Simulated off(engine, false);
+      *result = value;
+    }
 
-  const Definition& definition_;
+    scheduler::Engine& engine;
+    int number;
+    bool may_block;
+  };
+
+  int columns() const override { return column_count(); }
+  void before() override { set_up(); }
+  void column(int thread) override {
+    start_thread();
+    run_thread(thread);
+  }
+  void after() override { tear_down(); }
+
+  void enter(Phase phase) override {
+    in_hooks_ += phase == Phase::kHook ? 1 : 0;
+    engine_.simulate(true);
+  }
+  void leave(Phase phase) override {
+    engine_.simulate(false);
+    in_hooks_ -= phase == Phase::kHook ? 1 : 0;
+  }
+  void perform(std::size_t number) override {
+    SimulatedInvocation invocation(engine_, number, actions_[number].operation->blocking);
+    invoke(number, invocation);
+  }
+  void fail(FailureKind kind, std::string message) override {
+    engine_.fail(kind, message_ = std::exchange(message, {}));
+  }
+
   scheduler::Engine& engine_;
-  bool invariants_;
-
-  std::vector<Call> calls_;          // By action number.
-  std::vector<std::size_t> starts_;  // Of before, each column and after; then the end.
-  std::vector<Observed> observed_;
-  detail::Instance instance_;
   int in_hooks_ = 0;     // How many threads are.
   std::string message_;  // Here, since a thread that fails is never unwound.
 };

@@ -103,7 +103,7 @@ class Flags::Parser {
     add("--hang-timeout", "5s", "How long code may make no progress", &Options::hang_timeout,
         duration);
     add("--threads", "N", "At most N threads in the parallel part", &Options::threads,
-        number<int>(1, kMaxThreads));
+        number<int>(1, kMaxColumns));
     add("--ops", "N", "At most N operations on each", &Options::ops, number<int>(1, kMostOps));
     add("--scenario", "TEXT", "Only this one: 'before ; thread | thread ; after'",
         &Options::scenario, nonempty);

@@ -47,7 +47,7 @@ class Resolver {
 
 void check_bounds(const Options& options, Resolver& resolver) {
   resolver.bound("executions", options.executions, 1, kMostExecutions);
-  resolver.bound("threads", options.threads, 1, kMaxThreads);
+  resolver.bound("threads", options.threads, 1, kMaxColumns);
   resolver.bound("ops", options.ops, 1, kMostOps);
   resolver.bound("long_run", options.long_run, 2, kLongestRun);
   resolver.bound("preemptions", options.preemptions, 0, kMostPreemptions);
@@ -59,7 +59,10 @@ void check_bounds(const Options& options, Resolver& resolver) {
 }
 
 void choose_mode(Options& options, const Flags& flags, Build build, Resolver& resolver) {
-  if (!options.replay.empty() && !flags.has("--mode")) options.mode.reset();
+  // A replay is judged as sampling is.
+  if (!options.replay.empty() && (options.mode != Mode::kStress || !flags.has("--mode"))) {
+    options.mode.reset();
+  }
   if (build == Build::kStress && options.mode != Mode::kStress) {
     resolver.forbid("--mode", &Options::mode,
                     "can only be stress in the stress build, which has no scheduler: use the "

@@ -69,15 +69,6 @@ std::string current_exception_text() {
   }
 }
 
-std::string invariant_text(std::size_t index, std::size_t count, int part) {
-  return (count == 1 ? "the invariant" : "invariant " + std::to_string(index + 1)) +
-         " is false after the " +
-         (part == 0   ? "before"
-          : part == 1 ? "parallel"
-                      : "after") +
-         " part";
-}
-
 void set_failure_handler(void (*handler)(FailureKind, std::string_view)) {
   failure_handler = handler;
 }

@@ -20,9 +20,6 @@ void collect_observations(std::map<std::string, std::uint64_t>* outcomes);
 // In a catch block: "uncaught std::runtime_error: what it says".
 std::string current_exception_text();
 
-// Says that invariant `index` (from 0) of `count` is false after part 0, 1 or 2.
-std::string invariant_text(std::size_t index, std::size_t count, int part);
-
 // For real threads: what a failed require() calls, which must not return, and this thread's index.
 void set_failure_handler(void (*handler)(FailureKind kind, std::string_view message));
 void set_thread_index(int index);

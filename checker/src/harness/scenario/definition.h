@@ -1,9 +1,4 @@
 // Definition: a Test or a Program with its types erased.
-//
-// Every driver runs a scenario in this order. On thread 0: factory->make(), on_thread_start, the
-// before part, invariants. On each of threads 1 to N: on_thread_start, its column, on_thread_end.
-// On thread 0 again: invariants, the after part, invariants, on_thread_end, factory->destroy().
-// A program is just program->run(nullptr) on thread 0. Any of these may throw.
 #pragma once
 
 #include <cstdint>

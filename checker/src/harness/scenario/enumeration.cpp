@@ -118,7 +118,7 @@ bool Enumeration::next_shape() {
     add_shapes(empty, ++size_);
     // Those with the least in parallel are the quickest to cover and the easiest to read.
     std::ranges::stable_sort(shapes_, {}, [](const Shape& shape) {
-      return std::pair(shape.before + shape.after, kMaxThreads - shape.columns.size());
+      return std::pair(shape.before + shape.after, kMaxColumns - shape.columns.size());
     });
   }
   shape_ = std::move(shapes_.back());

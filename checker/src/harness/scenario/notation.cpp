@@ -63,8 +63,8 @@ class Parser {
     Scenario scenario{.before = sections[0][0], .columns = sections[1], .after = sections[2][0]};
     if (scenario.columns.size() == 1 && scenario.columns[0].empty()) scenario.columns.clear();
     if (std::ranges::any_of(scenario.columns, &Actions::empty)) return fail("a thread is empty");
-    if (scenario.columns.size() > kMaxThreads) {
-      return fail("more than " + counted(kMaxThreads, "thread"));
+    if (scenario.columns.size() > kMaxColumns) {
+      return fail("more than " + counted(kMaxColumns, "thread"));
     }
     if (const absl::Status roles = check_roles(definition_, scenario); !roles.ok()) {
       return fail(std::string(roles.message()));

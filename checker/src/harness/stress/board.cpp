@@ -5,10 +5,33 @@
 #include <string>
 #include <utility>
 
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "formats/parse_value.h"
+#include "scenario/judge.h"
+#include "scenario/notation.h"
+#include "text/escape.h"
 #include "values/precedence.h"
-#include "workers/message.h"
 
-namespace linsift::checker::real {
+namespace linsift::checker {
+namespace {
+
+const char* phase_text(Phase phase) {
+  switch (phase) {
+    case Phase::kFactory:
+      return " in the factory";
+    case Phase::kInvariant:
+      return " in an invariant";
+    case Phase::kDestructor:
+      return " in the destructor";
+    case Phase::kAlone:
+      return " when these operations were run again on one thread, as their own specification";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
 
 void Slot::set_result(const Value& value) {
   kind = value.kind();
@@ -16,18 +39,19 @@ void Slot::set_result(const Value& value) {
   if (kind == Value::Kind::kBool) number = value.as_bool() ? 1 : 0;
   if (kind == Value::Kind::kInteger) number = value.as_integer();
   if (kind == Value::Kind::kString || kind == Value::Kind::kList) {
-    const std::string bytes = pack(value);
-    whole = bytes.size() <= packed.size();
-    if (whole) std::ranges::copy(bytes, packed.begin());
+    const std::string text = to_string(value);
+    whole = text.size() < json.size();
+    if (whole) json[text.copy(json.data(), text.size())] = '\0';
   }
 }
 
-Tally& Tally::operator+=(const Tally& other) {
-  rounds += other.rounds;
-  overlapped += other.overlapped;
-  undecided += other.undecided;
-  failures += other.failures;
-  return *this;
+Value Slot::result() const {
+  if (!whole) return "...";
+  if (kind == Value::Kind::kNull) return nullptr;
+  if (kind == Value::Kind::kBool) return number != 0;
+  if (kind == Value::Kind::kInteger) return number;
+  std::string_view text = json.data();
+  return histories::take_value(text).value();
 }
 
 bool Fault::record(FailureKind failure, int failing_thread, std::string_view text) {
@@ -47,26 +71,46 @@ std::uint64_t Board::progress() const {
   return sum;
 }
 
-std::vector<Observed> Board::read(std::size_t count, std::vector<std::size_t>& lost) const {
-  std::vector<Observed> observed(count);
-  for (std::size_t number = 0; number < count; ++number) {
-    const Slot& from = slots_[number];
-    Observed& to = observed[number];
-    to.call = from.call;
-    to.ret = from.ret;
-    if (to.ret == 0) continue;
-    if (!from.whole) {
-      to.result = "...";
-      lost.push_back(number);
-    } else if (from.kind == Value::Kind::kBool) {
-      to.result = from.number != 0;
-    } else if (from.kind == Value::Kind::kInteger) {
-      to.result = from.number;
-    } else if (from.kind != Value::Kind::kNull) {
-      to.result = unpack<Value>({from.packed.data(), from.packed.size()});
-    }
+Failure Board::post_mortem(const Task& task, const Scenario& scenario,
+                           const WorkerEvent& end) const {
+  const Fault& fault = head_->fault;
+  const bool hung = !fault.recorded && end.kind != WorkerEvent::Kind::kCrashed;
+  std::vector<Observed> observed(scenario.size());
+  for (std::size_t number = 0; number < observed.size(); ++number) {
+    const Slot& slot = slots_[number];
+    observed[number] = {slot.call, slot.ret, slot.ret != 0 ? slot.result() : Value()};
   }
-  return observed;
+  Failure failure;
+  Evidence& evidence = failure.shrunk = evidence_of(task.definition, scenario, observed, hung);
+
+  std::vector<std::string> waiters;
+  bool blocking = true;
+  std::size_t number = 0;
+  auto operation = evidence.history.operations.begin();
+  scenario.for_each([&](const Action& action, int thread) {
+    const Slot& slot = slots_[number++];
+    if (slot.call == 0) return;
+    operation++->unchecked |= slot.ret != 0 && !slot.whole;
+    if (slot.ret != 0) return;
+    waiters.push_back(absl::StrFormat("thread %d in %s", thread,
+                                      histories::abbreviated(to_text(task.definition, action))));
+    blocking &= task.definition.operations[action.operation].blocking;
+  });
+
+  failure.kind = fault.recorded ? fault.kind : FailureKind::kCrash;
+  evidence.message = fault.cause(end);
+  if (fault.recorded) evidence.thread = fault.thread;
+  if (hung) {
+    const bool asleep = end.kind == WorkerEvent::Kind::kAsleep;
+    failure.kind =
+        asleep || (blocking && !waiters.empty()) ? FailureKind::kDeadlock : FailureKind::kLivelock;
+    evidence.message = absl::StrFormat(
+        "no progress for %g s, %s%s%s",
+        std::chrono::duration<double>(task.options.hang_timeout).count(),
+        asleep ? "asleep" : "spinning", waiters.empty() ? "" : ": ", absl::StrJoin(waiters, ", "));
+  }
+  if (failure.kind != FailureKind::kInvariant) evidence.message += phase_text(head_->phase);
+  return failure;
 }
 
 bool any_overlap(const Scenario& scenario, std::span<const Observed> observed) {
@@ -107,4 +151,4 @@ Evidence evidence_of(const Definition& definition, const Scenario& scenario,
   return evidence;
 }
 
-}  // namespace linsift::checker::real
+}  // namespace linsift::checker

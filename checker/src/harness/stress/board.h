@@ -10,49 +10,34 @@
 #include <string_view>
 #include <vector>
 
+#include "campaign/task.h"
 #include "linsift/value.h"
 #include "results/findings.h"
-#include "scenario/judge.h"
-#include "scenario/notation.h"
+#include "scenario/lifecycle.h"
 #include "workers/shared.h"
+#include "workers/worker.h"
 
-namespace linsift::checker::real {
+namespace linsift::checker {
 
 // One action, on a cache line of its own.
 struct alignas(64) Slot {
   void set_result(const Value& value);
+  Value result() const;  // The string "..." if it did not fit.
 
   std::atomic<std::int64_t> call;
   std::atomic<std::int64_t> ret;  // Set once the result is.
   bool whole;                     // The result fitted.
   Value::Kind kind;
   std::int64_t number;
-  std::array<char, 32> packed;  // A string or a list.
-};
-
-// What thread 0 is doing.
-enum class Phase : std::uint8_t {
-  kIdle,
-  kFactory,
-  kOperations,
-  kInvariant,
-  kDestructor,
-  kModel,
-  kAlone,  // Running the container as its own specification.
-};
-
-// Rounds that ran to their end, or failed.
-struct Tally {
-  Tally& operator+=(const Tally& other);
-
-  std::uint64_t rounds = 0;
-  std::uint64_t overlapped = 0;  // In which two operations did.
-  std::uint64_t undecided = 0;
-  std::uint64_t failures = 0;
+  std::array<char, 32> json;  // A string or a list, ended by a zero.
 };
 
 // The first failure that ends the worker.
 struct Fault {
+  // What it says, or else how the worker ended.
+  std::string cause(const WorkerEvent& end) const {
+    return recorded && size != 0 ? std::string(message.data(), size) : end.text;
+  }
   // False if another was first. Safe in a signal handler.
   bool record(FailureKind failure, int failing_thread, std::string_view text);
 
@@ -69,12 +54,8 @@ struct BoardHead {
     std::atomic<std::uint64_t> operations;
   };
 
-  std::array<Pulse, kMaxThreads + 1> pulses;
-  std::atomic<bool> stop;  // The parent's wish that the batch end after this round.
-  std::atomic<std::size_t> trial;
-  std::atomic<Phase> phase;
-  std::atomic<std::uint64_t> rounds;  // For the progress line. The tally is read only afterwards.
-  Tally tally;                        // Of this batch.
+  std::array<Pulse, kMaxColumns + 1> pulses;
+  std::atomic<Phase> phase;  // Of thread 0.
   Fault fault;
 };
 
@@ -88,9 +69,8 @@ class Board {
   // A number that changes whenever an operation returns.
   std::uint64_t progress() const;
 
-  // What the first `count` actions did. A result that did not fit is the string "...", and its
-  // number is added to `lost`.
-  std::vector<Observed> read(std::size_t count, std::vector<std::size_t>& lost) const;
+  // The failure of a worker that crashed or hung in `scenario`.
+  Failure post_mortem(const Task& task, const Scenario& scenario, const WorkerEvent& end) const;
 
  private:
   Shared<BoardHead> head_;
@@ -104,4 +84,4 @@ bool any_overlap(const Scenario& scenario, std::span<const Observed> observed);
 Evidence evidence_of(const Definition& definition, const Scenario& scenario,
                      std::vector<Observed> observed, bool asleep);
 
-}  // namespace linsift::checker::real
+}  // namespace linsift::checker

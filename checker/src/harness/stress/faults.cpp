@@ -9,7 +9,7 @@
 
 #include "scenario/context.h"
 
-namespace linsift::checker::real {
+namespace linsift::checker {
 namespace {
 
 // What glibc leaves for debuggers before it aborts: a size, then the text. Null in other libraries.
@@ -65,4 +65,4 @@ void fail_worker(FailureKind kind, std::string_view message) {
   _exit(1);
 }
 
-}  // namespace linsift::checker::real
+}  // namespace linsift::checker

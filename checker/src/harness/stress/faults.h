@@ -6,7 +6,7 @@
 #include "results/findings.h"
 #include "stress/board.h"
 
-namespace linsift::checker::real {
+namespace linsift::checker {
 
 // From now on a failed require() or assert(), std::terminate and fatal signals are recorded there.
 void catch_faults(Fault& fault);
@@ -17,4 +17,4 @@ void become_thread(int index);
 // Records the failure, and ends the process.
 [[noreturn]] void fail_worker(FailureKind kind, std::string_view message);
 
-}  // namespace linsift::checker::real
+}  // namespace linsift::checker

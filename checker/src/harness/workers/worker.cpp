@@ -17,6 +17,9 @@
 #include <iostream>
 #include <vector>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+
 namespace linsift::checker {
 namespace {
 
@@ -27,31 +30,6 @@ using Length = std::uint64_t;
 constexpr std::chrono::milliseconds kTick(50);
 
 void (*worker_prologue)() = nullptr;
-
-// If the other end has gone, waiting for it will tell.
-void send_all(int socket, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t sent = ::send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR) return;
-    if (sent > 0) bytes.remove_prefix(sent);
-  }
-}
-
-void send_framed(int socket, std::string_view message) {
-  const Length length = message.size();
-  std::string bytes(reinterpret_cast<const char*>(&length), sizeof length);
-  send_all(socket, bytes.append(message));
-}
-
-void receive_or_exit(int socket, char* bytes, std::size_t size) {
-  while (size > 0) {
-    const ssize_t got = recv(socket, bytes, size, 0);
-    if (got < 0 && errno == EINTR) continue;
-    if (got <= 0) _exit(0);
-    bytes += got;
-    size -= got;
-  }
-}
 
 void become_worker(pid_t parent, bool quiet) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -72,41 +50,22 @@ void become_worker(pid_t parent, bool quiet) {
 }
 
 std::string signal_text(int signal) {
-  switch (signal) {
-    case SIGSEGV:
-      return "SIGSEGV (segmentation fault)";
-    case SIGBUS:
-      return "SIGBUS (bus error)";
-    case SIGILL:
-      return "SIGILL (illegal instruction)";
-    case SIGFPE:
-      return "SIGFPE (arithmetic error)";
-    case SIGABRT:
-      return "SIGABRT (abort)";
-    case SIGTRAP:
-      return "SIGTRAP (trap)";
-    case SIGKILL:
-      return "SIGKILL";
-    case SIGTERM:
-      return "SIGTERM";
-    default:
-      return "signal " + std::to_string(signal);
-  }
+  if (sigabbrev_np(signal) == nullptr) return "signal " + std::to_string(signal);
+  return absl::StrFormat("SIG%s (%s)", sigabbrev_np(signal),
+                         absl::AsciiStrToLower(sigdescr_np(signal)));
 }
 
 }  // namespace
 
-void Channel::send(std::string_view message) { send_framed(socket_, message); }
-
-std::string Channel::receive() {
-  const bool resting = (pulse_.load(std::memory_order_relaxed) & 1) != 0;
-  rest(true);
-  Length length = 0;
-  receive_or_exit(socket_, reinterpret_cast<char*>(&length), sizeof length);
-  std::string message(length, '\0');
-  receive_or_exit(socket_, message.data(), length);
-  rest(resting);
-  return message;
+// If the other end has gone, this process is about to be killed.
+void Channel::send(std::string_view message) {
+  const Length length = message.size();
+  std::string framed(reinterpret_cast<const char*>(&length), sizeof length);
+  for (std::string_view bytes = framed.append(message); !bytes.empty();) {
+    const ssize_t sent = ::send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return;
+    if (sent > 0) bytes.remove_prefix(sent);
+  }
 }
 
 void Channel::rest(bool resting) {
@@ -160,8 +119,6 @@ void Worker::kill() {
   }
   pid_ = 0;
 }
-
-void Worker::send(std::string_view message) { send_framed(socket_, message); }
 
 std::optional<std::string> Worker::take_message() {
   for (;;) {
@@ -227,7 +184,7 @@ std::optional<WorkerEvent> Worker::poll_event() {
       .text = "a hang"};
 }
 
-WorkerEvent Worker::wait_among(std::span<Worker* const> workers) {
+WorkerEvent Worker::wait_any(std::span<const std::unique_ptr<Worker>> workers) {
   // Both outlast the call, so that a talkative worker starves neither the others nor the ticks.
   thread_local std::size_t turn = 0;
   thread_local Clock::time_point next_tick;
@@ -240,8 +197,8 @@ WorkerEvent Worker::wait_among(std::span<Worker* const> workers) {
     auto patience = std::chrono::ceil<std::chrono::nanoseconds>(next_tick - Clock::now());
     for (std::size_t tried = 0; tried < workers.size(); ++tried) {
       const std::size_t index = ++turn % workers.size();
-      Worker* const worker = workers[index];
-      if (worker == nullptr || worker->gone()) continue;
+      Worker* const worker = workers[index].get();
+      if (worker->gone()) continue;
       if (std::optional<WorkerEvent> event = worker->poll_event()) {
         event->worker = index;
         return *std::move(event);
@@ -257,17 +214,9 @@ WorkerEvent Worker::wait_among(std::span<Worker* const> workers) {
   }
 }
 
-WorkerEvent Worker::wait_any(std::span<const std::unique_ptr<Worker>> workers) {
-  std::vector<Worker*> plain;
-  plain.reserve(workers.size());
-  for (const std::unique_ptr<Worker>& worker : workers) plain.push_back(worker.get());
-  return wait_among(plain);
-}
-
-WorkerEvent Worker::wait() {
-  Worker* const self = this;
-  while (!gone()) {
-    WorkerEvent event = wait_among({&self, 1});
+WorkerEvent Worker::wait(const std::unique_ptr<Worker>& worker) {
+  while (!worker->gone()) {
+    WorkerEvent event = wait_any({&worker, 1});
     if (event.kind != Kind::kTick) return event;
   }
   return {.kind = Kind::kFinished};

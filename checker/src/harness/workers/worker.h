@@ -2,7 +2,7 @@
 // runner. It dies with its parent, ignores Ctrl-C, and its standard output goes to standard error.
 //
 //   auto worker = Worker::start([&](Channel& parent) { parent.send(pack(work())); });
-//   const WorkerEvent event = (*worker)->wait();
+//   const WorkerEvent event = Worker::wait(*worker);
 #pragma once
 
 #include <sys/types.h>
@@ -30,8 +30,6 @@ class Channel {
   Channel(int socket, std::atomic<std::uint64_t>& pulse) : socket_(socket), pulse_(pulse) {}
 
   void send(std::string_view message);
-  // Waits for the parent's next message. The watchdog is off meanwhile.
-  std::string receive();
   // Tells the watchdog that work goes on. It costs a plain store.
   void beat() {
     pulse_.store(pulse_.load(std::memory_order_relaxed) + 2, std::memory_order_relaxed);
@@ -78,20 +76,18 @@ class Worker {
   Worker& operator=(const Worker&) = delete;
   ~Worker();  // Kills it.
 
-  void send(std::string_view message);
   bool gone() const { return pid_ == 0; }
 
-  // The next event of any of them. Null and gone ones are passed over. Messages come before an end.
+  // The next event of any of them. Gone ones are passed over. Messages come before an end.
   static WorkerEvent wait_any(std::span<const std::unique_ptr<Worker>> workers);
   // The next event that is not a tick.
-  WorkerEvent wait();
+  static WorkerEvent wait(const std::unique_ptr<Worker>& worker);
 
   // Sets what every new worker does first. Null for nothing.
   static void set_prologue(void (*prologue)());
 
  private:
   explicit Worker(WorkerOptions options) : options_(std::move(options)) {}
-  static WorkerEvent wait_among(std::span<Worker* const> workers);
   std::optional<WorkerEvent> poll_event();
   std::optional<std::string> take_message();
   WorkerEvent ending(int status) const;

@@ -23,6 +23,10 @@ using histories::grouped;
 
 using FailureKind = scheduler::End;  // One for which is_failure() holds.
 
+constexpr bool is_hang(FailureKind kind) {
+  return kind == FailureKind::kDeadlock || kind == FailureKind::kLivelock;
+}
+
 // One failing execution.
 struct Evidence {
   std::string message;  // A phrase, raw. May be empty if the history says it all.

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "execution/limits.h"
 #include "results/failure.h"
 #include "results/mutant.h"
 
@@ -24,7 +25,8 @@ struct Findings {
   // A phrase in lower case, with no timing. For a pass, what was explored: "20,000 executions of
   // 310 scenarios". If inconclusive, why.
   std::string summary;
-  std::vector<std::string> notes;  // Sentences, printed a line each whatever the status.
+  std::vector<scheduler::LimitHit> limits;  // That came into play.
+  std::vector<std::string> notes;           // Sentences, printed a line each whatever the status.
   Outcomes outcomes;
   std::optional<bool> complete;  // These two in exhaustive mode.
   std::optional<std::uint64_t> pruned;

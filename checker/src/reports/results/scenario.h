@@ -10,7 +10,7 @@
 
 namespace linsift::checker {
 
-inline constexpr int kMaxThreads = 16;            // Columns.
+inline constexpr int kMaxColumns = 16;
 inline constexpr std::size_t kMaxActions = 4096;  // In a scenario that is text, or generated.
 
 struct Action {

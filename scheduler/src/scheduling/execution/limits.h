@@ -82,6 +82,7 @@ inline constexpr auto kLimits = [] {
     {"skipped-regression", kNote, kNote, kNone, "regressions of a mutant, or of a data race that only the races build can see, were left out: {}"},
 
     // The scheduler.
+    {"prebuilt-code", kNote, kNote, kNone, "not instrumented, so not explored: {}. Each direct call into a shared library was taken to order all threads", OnFailure::kWarn},
     {"unseen-code", kInconclusive, kInconclusive, kNote, "threads share state inside code that is not instrumented: {}. Build it with linsift_instrument", OnFailure::kWarn},
     {"hidden-instruction", kInconclusive, kInconclusive, kNote, "the scheduler cannot see the inline assembly {}. Use the stress build", OnFailure::kInconclusive},
 

@@ -98,6 +98,8 @@ class FiberEngine final : public Engine, private Chooser {
     std::vector<LimitHit> hits;
     const Audit found = audit();
     for (const std::string& text : found.assembly) hits.push_back({"hidden-instruction", text});
+    for (const std::string& name : found.libraries) hits.push_back({"prebuilt-code", name});
+    for (const std::string& name : found.functions) hits.push_back({"prebuilt-code", name});
     return hits;
   }
   Audit audit() override { return audit_functions(rt.entered.sorted()); }

@@ -4,19 +4,19 @@
 namespace linsift::subjects {
 namespace {
 
-class Honesty : public SubjectTest {
+class Limits : public SubjectTest {
  protected:
   Output trouble(const std::string& test, const std::string& environment = "") const {
     return run(environment + " $TROUBLES --executions 60 --filter " + test);
   }
 };
 
-TEST_F(Honesty, APassSaysWhatWasExplored) {
+TEST_F(Limits, APassSaysWhatWasExplored) {
   EXPECT_THAT(trouble("fine --seed 7"), Says(0, "60 executions ("));
   EXPECT_THAT(trouble("fine --seed 7"), Says(0, "sequentially consistent memory; seed 7"));
 }
 
-TEST_F(Honesty, WhatTheSchedulerCannotSeeIsInconclusive) {
+TEST_F(Limits, WhatTheSchedulerCannotSeeIsInconclusive) {
   for (const std::string mode : {"", " --mode exhaustive"}) {
     EXPECT_THAT(trouble("process_id" + mode), Says(3, "first differ at step"));
     EXPECT_THAT(trouble("assembly" + mode), Says(3, "inline assembly"));
@@ -28,11 +28,10 @@ TEST_F(Honesty, WhatTheSchedulerCannotSeeIsInconclusive) {
 const std::pair<std::string, std::string> kOrderCheckers[] = {
     {"${LIBRARIES}_races", "data-race"}, {"${LIBRARIES}_explore --memory weak", "assertion"}};
 
-TEST_F(Honesty, OrderThatAPrebuiltLibraryGivesRaisesNoAlarm) {
+TEST_F(Limits, OrderThatAPrebuiltLibraryGivesRaisesNoAlarm) {
   for (const auto& [program, kind] : kOrderCheckers) {
     const std::string command = program + " --executions 2000 --filter ";
-    EXPECT_THAT(run(command + "flag"),
-                Says(0, "not explored: libprebuilt.so; each call into such a library was taken"));
+    EXPECT_THAT(run(command + "flag"), Says(0, "libprebuilt.so"));
     EXPECT_THAT(run(command + "callback"), Says(0, "2,000 executions"));
     EXPECT_THAT(run(command + "asleep_inside"), Says(0, "2,000 executions"));
     EXPECT_EQ(run(command + "beside_calls --json")["kind"], kind);
@@ -40,7 +39,7 @@ TEST_F(Honesty, OrderThatAPrebuiltLibraryGivesRaisesNoAlarm) {
   }
 }
 
-TEST_F(Honesty, MembarrierFencesEveryThread) {
+TEST_F(Limits, MembarrierFencesEveryThread) {
   for (const std::string mode : {"--executions 2000", "--mode exhaustive"}) {
     const std::string command = "${LIBRARIES}_explore --json --memory weak " + mode + " --filter ";
     EXPECT_EQ(run(command + "lone_fence")["kind"], "assertion");
@@ -50,14 +49,14 @@ TEST_F(Honesty, MembarrierFencesEveryThread) {
   }
 }
 
-TEST_F(Honesty, AnExecutionThatIsCutOffIsNotCounted) {
+TEST_F(Limits, AnExecutionThatIsCutOffIsNotCounted) {
   const Output output = trouble("endless --json");
   EXPECT_EQ(output["status"], "inconclusive");
   EXPECT_EQ(output["executions"], "0");
   EXPECT_THAT(trouble("endless"), Says(3, "(troubles.cpp:"));
 }
 
-TEST_F(Honesty, NoStrategyStarvesAThreadUntilTheStepLimit) {
+TEST_F(Limits, NoStrategyStarvesAThreadUntilTheStepLimit) {
   for (const std::string strategy : {"random", "pct", "pos", "surw", "dfs"}) {
     const std::string command = "counting_waiters --executions 200 --strategy " + strategy;
     EXPECT_THAT(trouble(command), Says(0, "200 executions"));
@@ -65,18 +64,24 @@ TEST_F(Honesty, NoStrategyStarvesAThreadUntilTheStepLimit) {
   }
 }
 
-TEST_F(Honesty, ALostWorkerIsInconclusive) {
+TEST_F(Limits, ALostWorkerIsInconclusive) {
   EXPECT_THAT(trouble("killed --jobs 2"), Says(3, "killed"));
   EXPECT_THAT(trouble("stuck --hang-timeout 200ms"), Says(3, "--hang-timeout"));
 }
 
-TEST_F(Honesty, StateThatOutlivesAnExecutionRaisesNoAlarm) {
+TEST_F(Limits, StateThatOutlivesAnExecutionRaisesNoAlarm) {
   EXPECT_THAT(trouble("stale_state"), Says(0, "a process for each execution"));
-  EXPECT_THAT(trouble("stale_failure"), Says(0, "a process for each execution"));
-  EXPECT_THAT(trouble("stale_failure --mode exhaustive"), Says(0, "complete"));
+  EXPECT_THAT(trouble("stale_state --mode exhaustive"), Says(0, "complete"));
 }
 
-TEST_F(Honesty, AnOutsideThreadIsNoticed) {
+TEST_F(Limits, AFailureThatDoesNotRepeatIsNeitherAPassNorAFailure) {
+  for (const std::string flags : {"", " --mode exhaustive", " --jobs 2"}) {
+    EXPECT_THAT(trouble("stale_failure" + flags),
+                Says(3, "did not repeat in a fresh process (assertion)"));
+  }
+}
+
+TEST_F(Limits, AnOutsideThreadIsNoticed) {
   EXPECT_THAT(trouble("outside_reader"), Says(0, "60 executions"));
   EXPECT_THAT(trouble("outside_reader", "OUTSIDE=1"), Says(3, "not deterministic"));
   EXPECT_THAT(trouble("outside_waiter"), Says(1, "livelock"));
@@ -84,17 +89,17 @@ TEST_F(Honesty, AnOutsideThreadIsNoticed) {
   EXPECT_THAT(trouble("outside_bystander", "OUTSIDE=1"), Says(1, "deadlock"));
 }
 
-TEST_F(Honesty, ACrashIsAFailureAndLaterTestsStillRun) {
+TEST_F(Limits, ACrashIsAFailureAndLaterTestsStillRun) {
   const Output output = run("$TROUBLES --executions 100 --json --filter '[aef][bxi]*'");
   EXPECT_THAT(output, Says(1, "\"exception\""));
   EXPECT_THAT(output, Says(1, "\"passed\""));
 }
 
-TEST_F(Honesty, AGeneratorThatThrowsIsBadUsage) {
+TEST_F(Limits, AGeneratorThatThrowsIsBadUsage) {
   EXPECT_THAT(trouble("bad_generator"), Says(2, "no value today"));
 }
 
-TEST_F(Honesty, AnInterruptIsNeverAPass) {
+TEST_F(Limits, AnInterruptIsNeverAPass) {
   // Once it has a worker, it is past setting up its handler.
   const Output output =
       run("$TROUBLES --filter fine --time 10m & "

@@ -1,0 +1,153 @@
+#include "campaign/campaign.h"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "workers/interrupt.h"
+#include "workers/message.h"
+#include "workers/progress.h"
+#include "workers/shared.h"
+
+namespace linsift::checker {
+namespace {
+
+// The verdict is inconclusive after the first; a few more units may still turn up a failure.
+constexpr std::uint64_t kMaxUnchecked = 8;
+constexpr int kTicksAfterInterrupt = 10;
+
+class Campaign {
+ public:
+  Campaign(const Task& task, Driver& driver, const Quota& quota, Totals& totals)
+      : task_(task),
+        driver_(driver),
+        quota_(quota),
+        totals_(totals),
+        before_(totals.counts),
+        states_(task.options.jobs) {
+    queue_->next = totals.next;
+    queue_->end = UINT64_MAX;
+    queue_->merged_executions = totals.counts.executions;
+  }
+
+  std::optional<Tally> run(Plan& plan, std::string_view activity) {
+    for (std::size_t number = 0; std::cmp_less(number, task_.options.jobs); ++number) {
+      const auto work = [&](Channel& parent) {
+        Job job(plan, quota_, *queue_, states_[number], parent);
+        driver_.work(number, job);
+      };
+      auto worker = Worker::start(work, driver_.worker_options(number));
+      if (!worker.ok()) {
+        totals_.diagnostics.limits.push_back(
+            {"worker-lost", std::string(worker.status().message())});
+        stopped_.emplace().stop = {Stop::Why::kLimit};
+        return std::move(stopped_);
+      }
+      workers_.push_back(*std::move(worker));
+    }
+    Progress progress(task_.definition.name);
+    const std::uint64_t total =
+        task_.exhaustive() ? 0 : quota_.executions.value_or(0) / task_.options.shard.count;
+    int ticks = 0;
+    while (!stopped_ && ticks < kTicksAfterInterrupt &&
+           !std::ranges::all_of(workers_, &Worker::gone)) {
+      const WorkerEvent event = Worker::wait_any(workers_);
+      if (event.kind == WorkerEvent::Kind::kMessage) {
+        receive(unpack<Dispatch>(event.text));
+      } else if (event.kind == WorkerEvent::Kind::kTick) {
+        ticks += interrupted() ? 1 : 0;
+      } else if (event.kind != WorkerEvent::Kind::kFinished) {
+        lose(event);
+      }
+      progress.show(activity, executions(), total);
+    }
+    if (!closed_) take_waiting_failure();
+    return std::move(stopped_);
+  }
+
+ private:
+  // Merged or not.
+  std::uint64_t executions() const {
+    std::uint64_t sum = before_.executions;
+    for (std::size_t job = 0; job < workers_.size(); ++job) sum += states_[job].executions;
+    return sum;
+  }
+
+  void receive(Dispatch dispatch) {
+    totals_.diagnostics.add(dispatch.diagnostics);
+    if (dispatch.passed) totals_.passed = std::move(dispatch.passed);
+    for (Tally& tally : dispatch.tallies) waiting_.emplace(tally.unit, std::move(tally));
+    while (!closed_ && !waiting_.empty() && waiting_.begin()->first == totals_.next) {
+      merge(std::move(waiting_.extract(waiting_.begin()).mapped()));
+    }
+    queue_->merged_executions = totals_.counts.executions;
+  }
+
+  void merge(Tally tally) {
+    const Counts& counts = totals_.counts;
+    const std::uint64_t most = quota_.executions.value_or(UINT64_MAX);
+    // A worker does not know how much the others had spent, but one job would have ended here.
+    if (counts.executions + tally.counts.executions > most) {
+      tally.counts.executions = most - counts.executions;
+      tally.counts.out_of_budget = true;
+      tally.share = 0;
+      if (tally.stop && tally.stop->why == Stop::Why::kFailure) tally.stop.reset();
+    }
+    add_limits(totals_.diagnostics.limits, tally.limits);
+    totals_.reached_end = tally.past_end;
+    if (tally.stop || tally.past_end) {
+      if (tally.stop) stopped_ = std::move(tally);
+      return close();
+    }
+    ++totals_.next;
+    totals_.add(tally);
+    const bool spent = counts.work - before_.work >= quota_.work.value_or(UINT64_MAX) ||
+                       (tally.counts.out_of_budget && counts.executions == most);
+    if (spent || counts.unchecked >= kMaxUnchecked) close();
+  }
+
+  void close() {
+    closed_ = true;
+    queue_->end = 0;
+  }
+
+  void lose(const WorkerEvent& end) {
+    Tally& tally = stopped_.emplace();
+    tally.unit = states_[end.worker].unit;
+    tally.counts.executions = executions() - totals_.counts.executions;
+    driver_.explain_loss(end, tally);
+    add_limits(totals_.diagnostics.limits, tally.limits);
+  }
+
+  // A unit may be missing, but a failure beyond it is still worth having.
+  void take_waiting_failure() {
+    for (auto& [unit, tally] : waiting_) {
+      if (!tally.stop || tally.stop->why != Stop::Why::kFailure) continue;
+      stopped_ = std::move(tally);
+      return;
+    }
+  }
+
+  const Task& task_;
+  Driver& driver_;
+  const Quota& quota_;
+  Totals& totals_;
+  Counts before_;
+  Shared<UnitQueue> queue_;
+  Shared<JobState> states_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+  std::map<std::uint64_t, Tally> waiting_;  // For those before them.
+  bool closed_ = false;
+  std::optional<Tally> stopped_;
+};
+
+}  // namespace
+
+std::optional<Tally> run_campaign(const Task& task, Driver& driver, Plan& plan, const Quota& quota,
+                                  std::string_view activity, Totals& totals) {
+  return Campaign(task, driver, quota, totals).run(plan, activity);
+}
+
+}  // namespace linsift::checker

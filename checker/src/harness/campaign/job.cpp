@@ -1,0 +1,85 @@
+#include "campaign/job.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "linsift/random.h"
+#include "scenario/context.h"
+#include "workers/interrupt.h"
+#include "workers/message.h"
+
+namespace linsift::checker {
+namespace {
+
+constexpr auto kDispatchInterval = std::chrono::milliseconds(20);
+
+std::uint64_t hash_of(const Scenario& scenario) {
+  std::uint64_t hash = scenario.before.size();
+  scenario.for_each([&](const Action& action, int thread) {
+    hash = Random(hash + action.operation * std::uint64_t{kMaxColumns + 1} + thread).next();
+    for (const Value& arg : action.args) hash = Random(hash + arg.hash()).next();
+  });
+  return hash;
+}
+
+}  // namespace
+
+const Unit* Job::next() {
+  for (;;) {
+    if (std::exchange(open_, false)) close_unit();
+    if (stopped_ || out_of_time_ || interrupted()) return nullptr;
+    tally_ = {};
+    state_.unit = tally_.unit = queue_.next++;
+    if (tally_.unit >= queue_.end) return nullptr;
+    open_unit();
+    if (!tally_.stop && !tally_.past_end && unit_.admissible) return &unit_;
+  }
+}
+
+void Job::open_unit() {
+  open_ = true;
+  parent_.beat();
+  try {
+    tally_.past_end = !plan_.fetch(tally_.unit, unit_);
+  } catch (...) {
+    tally_.stop = {Stop::Why::kBadInput, "while making a scenario: " + current_exception_text()};
+  }
+  if (tally_.stop || tally_.past_end || !unit_.admissible) return;
+  tally_.scenario_hash = hash_of(unit_.scenario);
+  tally_.counts.threads = static_cast<std::uint32_t>(unit_.scenario.columns.size());
+  tally_.counts.actions = static_cast<std::uint32_t>(unit_.scenario.size());
+}
+
+void Job::close_unit() {
+  stopped_ = tally_.stop || tally_.past_end;
+  const std::uint64_t end = tally_.unit + 1;
+  for (std::uint64_t old = queue_.end;
+       stopped_ && end < old && !queue_.end.compare_exchange_weak(old, end);) {
+  }
+  total_.add(tally_.counts);
+  closed_.push_back(std::move(tally_));
+  look_at_clock();
+  // After a stop it goes with the diagnostics, since the campaign may then wait for no more.
+  if (now_ >= next_dispatch_ && !stopped_) send();
+}
+
+// This worker's earlier units, like those that the campaign has merged, all came before this one.
+bool Job::within_budget() const {
+  const std::uint64_t earlier =
+      std::max(total_.executions, queue_.merged_executions.load(std::memory_order_relaxed));
+  return earlier + tally_.counts.executions < quota_.executions.value_or(UINT64_MAX) &&
+         total_.work + tally_.counts.work < quota_.work.value_or(UINT64_MAX);
+}
+
+void Job::look_at_clock() {
+  now_ = std::chrono::steady_clock::now();
+  out_of_time_ = interrupted() || (quota_.deadline && now_ >= *quota_.deadline);
+}
+
+void Job::send(Diagnostics diagnostics, std::optional<Sample> passed) {
+  parent_.send(
+      pack(Dispatch{std::exchange(closed_, {}), std::move(diagnostics), std::move(passed)}));
+  next_dispatch_ = now_ + kDispatchInterval;
+}
+
+}  // namespace linsift::checker

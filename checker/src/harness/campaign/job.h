@@ -1,0 +1,89 @@
+// Job: a worker's side of a campaign. It claims units, keeps their tallies, and sends them on.
+//
+//   while (const Unit* unit = job.next()) {
+//     while (job.goes_on() && ...) job.count(execute(*unit));
+//   }
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "campaign/tally.h"
+#include "campaign/task.h"
+#include "workers/worker.h"
+
+namespace linsift::checker {
+
+// A message from a worker.
+struct Dispatch {
+  std::vector<Tally> tallies;
+  Diagnostics diagnostics;
+  std::optional<Sample> passed;
+};
+
+// Shared by a campaign and its workers. What is read at each execution has a cache line to itself.
+struct UnitQueue {
+  alignas(64) std::atomic<std::uint64_t> end;  // No unit from this one on is needed.
+  std::atomic<std::uint64_t> merged_executions;
+  alignas(64) std::atomic<std::uint64_t> next;  // The first unit that nobody has claimed.
+};
+
+// What the campaign knows of a worker even after a crash.
+struct alignas(64) JobState {
+  std::atomic<std::uint64_t> unit;
+  std::atomic<std::uint64_t> executions;
+};
+
+class Job {
+ public:
+  Job(Plan& plan, const Quota& quota, UnitQueue& queue, JobState& state, Channel& parent)
+      : plan_(plan), quota_(quota), queue_(queue), state_(state), parent_(parent) {}
+
+  // Closes the tally of the last unit. Null when no other is to be run, as after a stop.
+  const Unit* next();
+  Tally& tally() { return tally_; }
+  Channel& channel() { return parent_; }
+
+  // Whether the unit is still wanted, and there is time for it.
+  bool goes_on() const {
+    return !out_of_time_ && tally_.unit < queue_.end.load(std::memory_order_relaxed);
+  }
+  // For a unit that has no size of its own.
+  bool within_budget() const;
+
+  // Counts an execution that was checked.
+  void count() {
+    ++tally_.counts.executions;
+    state_.executions.store(++executions_, std::memory_order_relaxed);
+  }
+  void look_at_clock();
+
+  // Sends the tallies that are closed, and these.
+  void send(Diagnostics diagnostics = {}, std::optional<Sample> passed = {});
+
+ private:
+  void close_unit();
+  void open_unit();
+
+  Plan& plan_;
+  const Quota& quota_;
+  UnitQueue& queue_;
+  JobState& state_;
+  Channel& parent_;
+
+  Unit unit_;
+  Tally tally_;
+  bool open_ = false;
+  bool stopped_ = false;
+  std::vector<Tally> closed_;
+  Counts total_;  // Of the units that it has closed.
+  std::uint64_t executions_ = 0;
+  std::chrono::steady_clock::time_point now_;
+  std::chrono::steady_clock::time_point next_dispatch_;
+  bool out_of_time_ = false;
+};
+
+}  // namespace linsift::checker

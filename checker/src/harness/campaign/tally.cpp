@@ -1,0 +1,75 @@
+#include "campaign/tally.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace linsift::checker {
+
+void add_limits(LimitHits& all, const LimitHits& more) {
+  for (const LimitHit& hit : more) {
+    if (std::ranges::find(all, hit) == all.end()) all.push_back(hit);
+  }
+}
+
+LimitHits hits_of(scheduler::LimitSet limits) {
+  LimitHits hits;
+  for (const scheduler::LimitRow& row : scheduler::kLimits) {
+    const scheduler::Limit limit = *scheduler::Limit::named(row.name);
+    if (limits.has(limit)) hits.push_back({limit, ""});
+  }
+  return hits;
+}
+
+Diagnostics Diagnostics::of_this_process(bool with_sites) {
+  scheduler::Engine* const engine = scheduler::engine();
+  if (engine == nullptr) return {};
+  Diagnostics diagnostics{engine->limits(), {}, engine->suppressed_races()};
+  if (with_sites) diagnostics.sites = engine->atomic_sites();
+  return diagnostics;
+}
+
+void Diagnostics::add(const Diagnostics& other) {
+  using scheduler::AtomicSite;
+  add_limits(limits, other.limits);
+  suppressed_races = std::max(suppressed_races, other.suppressed_races);
+  if (other.sites.empty()) return;
+
+  sites.insert(sites.end(), other.sites.begin(), other.sites.end());
+  std::ranges::sort(sites, {}, [](const AtomicSite& site) {
+    return std::tuple<const std::string&, int, scheduler::AccessKind, bool, int, bool>(
+        site.file, site.line, site.kind, !site.order,
+        site.order ? static_cast<int>(*site.order) : 0, !site.reached);
+  });
+  // A site whose order is unknown is one that another process may have reached.
+  const auto repeats = [](const AtomicSite& a, const AtomicSite& b) {
+    return a.file == b.file && a.line == b.line && a.kind == b.kind &&
+           (!b.order || a.order == b.order);
+  };
+  sites.erase(std::unique(sites.begin(), sites.end(), repeats), sites.end());
+}
+
+void Counts::add(const Counts& other) {
+  executions += other.executions;
+  unchecked += other.unchecked;
+  pruned += other.pruned;
+  work += other.work;
+  accesses += other.accesses;
+  overlapped += other.overlapped;
+  failures += other.failures;
+  threads = std::max(threads, other.threads);
+  actions = std::max(actions, other.actions);
+  out_of_budget |= other.out_of_budget;
+  incomplete |= other.incomplete;
+  limits.add(other.limits);
+}
+
+void Totals::add(const Tally& tally) {
+  counts.add(tally.counts);
+  for (const auto& [text, times] : tally.outcomes) outcomes[text] += times;
+  if (tally.counts.executions > 0 && scenarios.size() < kMaxScenariosCounted) {
+    scenarios.insert(tally.scenario_hash);
+  }
+  share = std::max(share, tally.share);
+}
+
+}  // namespace linsift::checker

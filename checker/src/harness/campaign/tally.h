@@ -1,0 +1,103 @@
+// What workers tell of the units that they ran, and the sum of it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "execution/engine.h"
+#include "results/findings.h"
+
+namespace linsift::checker {
+
+using scheduler::LimitHit;
+using LimitHits = std::vector<LimitHit>;
+
+// Adds those that `all` lacks.
+void add_limits(LimitHits& all, const LimitHits& more);
+LimitHits hits_of(scheduler::LimitSet limits);
+
+// A simulated execution that can be run again.
+struct Sample {
+  Scenario scenario;
+  scheduler::Schedule schedule;
+  std::uint64_t fingerprint = 0;
+};
+
+// What the engine knows of all the executions of a process, whatever their verdicts.
+struct Diagnostics {
+  // This takes milliseconds. The stress build has nothing to tell.
+  static Diagnostics of_this_process(bool with_sites);
+  // The result does not depend on the order.
+  void add(const Diagnostics& other);
+
+  LimitHits limits;
+  std::vector<scheduler::AtomicSite> sites;
+  std::uint64_t suppressed_races = 0;
+};
+
+struct Counts {
+  void add(const Counts& other);
+
+  std::uint64_t executions = 0;  // That were checked.
+  std::uint64_t unchecked = 0;   // Those that leave the verdict inconclusive.
+  std::uint64_t pruned = 0;
+  std::uint64_t work = 0;
+  std::uint64_t accesses = 0;
+  std::uint64_t overlapped = 0;  // These two on real threads.
+  std::uint64_t failures = 0;
+  std::uint32_t threads = 0;  // The most in one scenario, like the next.
+  std::uint32_t actions = 0;
+  bool out_of_budget = false;  // These two of exhaustive search.
+  bool incomplete = false;
+  scheduler::LimitSet limits;
+};
+
+// Why a campaign cannot just go on.
+struct Stop {
+  enum class Why : std::uint8_t {
+    kFailure,
+    kMismatch,  // The same choices led to something else.
+    kCrash,     // A worker died outside an execution.
+    kLimit,     // One of its limits has settled the verdict.
+    kBadInput,
+  };
+
+  Why why = Why::kFailure;
+  std::string message = {};
+  Failure failure = {};  // On simulated threads, only its kind: the sample gives the rest.
+  Sample sample = {};
+};
+
+// Of one unit.
+struct Tally {
+  std::uint64_t unit = 0;
+  bool past_end = false;  // The plan has no such unit.
+  Counts counts;
+  std::uint64_t scenario_hash = 0;
+  double share = 0;  // Of the space, that exhaustive search has covered by its end.
+  Outcomes outcomes;
+  LimitHits limits;  // Those that have subjects.
+  std::optional<Stop> stop;
+};
+
+// Scenarios are counted up to this, so that memory stays flat.
+inline constexpr std::size_t kMaxScenariosCounted = 100'000;
+
+// Of the units before `next`.
+struct Totals {
+  void add(const Tally& tally);
+
+  std::uint64_t next = 0;
+  bool reached_end = false;  // Of the plan.
+  Counts counts;
+  Outcomes outcomes;
+  absl::flat_hash_set<std::uint64_t> scenarios;  // Their hashes.
+  double share = 0;
+  Diagnostics diagnostics;       // With the limits of the tallies too.
+  std::optional<Sample> passed;  // An execution that a worker ran twice, with the same result.
+};
+
+}  // namespace linsift::checker

@@ -1,0 +1,232 @@
+#include "explore/exploration.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "campaign/policy.h"
+#include "explore/fresh_runner.h"
+#include "explore/minimize.h"
+#include "explore/plan.h"
+#include "explore/replay.h"
+#include "explore/searcher.h"
+#include "strategies/replay.h"
+#include "workers/interrupt.h"
+
+namespace linsift::checker {
+namespace {
+
+// A coin that the code tosses shows the same side in all of them once in 2,000 times.
+constexpr int kComparedRuns = 12;
+
+std::string enumerated_bounds(const Task& task) {
+  const Extent extent = extent_of(task.options);
+  const auto has_unique = [](const OperationDefinition& operation) {
+    return std::ranges::count(operation.domains, nullptr) > 0;
+  };
+  const bool ascending = std::ranges::any_of(task.definition.operations, has_unique) &&
+                         !tries_every_order(task.definition);
+  return absl::StrCat("up to ", counted(extent.threads, "thread"), " of ",
+                      counted(extent.ops, "operation"), " and ", extent.total, " in all",
+                      ascending ? ", unique values ascending" : "");
+}
+
+// The size of the scenarios, and what the flags chose. An empty string if there is nothing to say.
+std::string bounds_text(const Task& task, const Counts& counts) {
+  const Options& options = task.options;
+  std::vector<std::string> bounds;
+  if (task.exhaustive() && task.generates) bounds.push_back(enumerated_bounds(task));
+  if (!task.exhaustive() && task.generates) {
+    bounds.push_back(absl::StrCat("up to ", counted(std::max(counts.threads, 1U), "thread"),
+                                  " and ", counted(counts.actions, "operation")));
+  }
+  if (!task.exhaustive() && options.strategy != Strategy::kMix) {
+    bounds.emplace_back(scheduler::search_table()[static_cast<int>(options.strategy) - 1].name);
+  }
+  if (options.preemptions)
+    bounds.push_back("at most " + counted(*options.preemptions, "preemption"));
+  if (!options.spurious) bounds.emplace_back("no spurious failures");
+  bounds.emplace_back(options.memory == Memory::kWeak ? "weak memory"
+                                                      : "sequentially consistent memory");
+  if (options.non_blocking) bounds.emplace_back("non-blocking");
+  if (options.shard.count > 1) {
+    bounds.push_back(absl::StrCat("shard ", options.shard.index, "/", options.shard.count));
+  }
+  if (!task.exhaustive() && options.seed != 0)
+    bounds.push_back(absl::StrCat("seed ", options.seed));
+  return bounds.empty() ? "" : " (" + absl::StrJoin(bounds, "; ") + ")";
+}
+
+class Exploration {
+ public:
+  explicit Exploration(Task task) : task_(std::move(task)) {
+    if (task_.options.time) deadline_ = std::chrono::steady_clock::now() + *task_.options.time;
+  }
+
+  absl::StatusOr<Survey> run() {
+    std::optional<Tally> stopped = search();
+    if (stopped && !triage(*stopped)) {
+      task_.isolated = true;
+      limits_.push_back({"leaked-state", ""});
+      // What an exhaustive search covered while state leaked proves nothing.
+      if (task_.exhaustive()) totals_ = {};
+      totals_.passed.reset();
+      stopped = search();
+      if (stopped) triage(*stopped);
+    }
+    if (!stopped && totals_.passed && !interrupted()) stopped = check_first_executions();
+    if (stopped && stopped->stop->why == Stop::Why::kBadInput) {
+      return absl::InvalidArgumentError(stopped->stop->message);
+    }
+    return Survey{conclude(stopped.has_value()), std::move(totals_.diagnostics.sites)};
+  }
+
+ private:
+  std::optional<Tally> search() {
+    Totals before = totals_;
+    std::optional<Tally> stopped = run_search(task_, deadline_, totals_);
+    const std::uint32_t split = split_of(task_.options);
+    if (!stopped || stopped->stop->why != Stop::Why::kFailure || !task_.exhaustive() ||
+        split == 1 || stopped->unit >= task_.fixed.size() * split) {
+      return stopped;
+    }
+    // Jobs search the parts of a scenario in another order than one job searches the whole.
+    Task alone = task_;
+    alone.options.jobs = 1;
+    std::optional<Tally> first = run_search(alone, deadline_, before);
+    if (!first || first->stop->why != Stop::Why::kFailure) return stopped;
+    totals_ = std::move(before);
+    task_.options.jobs = 1;
+    return first;
+  }
+
+  // Workers can agree with themselves, and yet not with a process that starts later. If only a
+  // process's first execution differs, what they checked stands, but first ones need checking too.
+  std::optional<Tally> check_first_executions() {
+    const Sample& sample = *totals_.passed;
+    FreshRunner runner(task_);
+    runner.load(sample.scenario);
+    scheduler::Replay replay(sample.schedule.choices);
+    const Run& run = runner.run(sample.schedule.settings, replay, {});
+    if (run.status == RunStatus::kPassed && run.fingerprint == sample.fingerprint) return {};
+    std::optional<Tally> stopped = Tally();
+    stopped->stop = {.why = Stop::Why::kMismatch, .message = "some step", .sample = sample};
+    if (triage(*stopped)) return stopped;
+
+    task_.isolated = true;
+    Task brief = task_;
+    brief.options.mode = Mode::kExplore;
+    brief.options.executions.reset();
+    brief.options.time.reset();
+    Totals fresh;
+    // Under --time the search has used up the deadline, so this has only the default budget.
+    stopped = run_search(brief, std::nullopt, fresh);
+    totals_.diagnostics.add(fresh.diagnostics);
+    totals_.counts.limits.add(fresh.counts.limits);
+    limits_.push_back({"first-run-differs", counted(fresh.counts.executions, "execution")});
+    if (stopped) triage(*stopped);
+    return stopped;
+  }
+
+  // False if the stop is to be put down to state that outlived an execution, and the search should
+  // go on with a process for each. A failure that does not repeat is a limit all the same.
+  bool triage(const Tally& stopped) {
+    const Stop& stop = *stopped.stop;
+    if (stop.why == Stop::Why::kLimit || stop.why == Stop::Why::kBadInput) return true;
+    if (stop.why == Stop::Why::kCrash) {
+      limits_.push_back({"unrepeated-failure", stop.message});
+      if (task_.isolated) limits_.push_back({"worker-lost", stop.message});
+      return task_.isolated;
+    }
+    if (stop.why == Stop::Why::kFailure && confirm(stop.failure.kind, stop.sample)) {
+      totals_.add(stopped);
+      return true;
+    }
+    if (differs_between_processes(stop.sample)) return true;
+    if (task_.isolated) {
+      limits_.push_back(
+          {"nondeterminism", stop.message.empty() ? "their last step" : stop.message});
+    }
+    return task_.isolated;
+  }
+
+  // Also true if it fails there, or cannot be run.
+  bool differs_between_processes(const Sample& sample) {
+    FreshRunner runner(task_);
+    runner.load(sample.scenario);
+    std::vector<std::uint64_t> first;
+    for (int i = 0; i < kComparedRuns; ++i) {
+      scheduler::LenientReplay replay(sample.schedule.choices);
+      const Run& run = runner.run(sample.schedule.settings, replay, {.steps = true});
+      if (run.status == RunStatus::kFailed &&
+          confirm(run.kind,
+                  {sample.scenario, {sample.schedule.settings, run.execution->choices}})) {
+        return true;
+      }
+      if (run.status == RunStatus::kLimited) {
+        limits_.push_back({run.limit, run.message});
+        if (effect_of(limits_.back(), task_.options) == scheduler::Effect::kFatal) return true;
+      }
+      // Entry n is of what the first n steps did, counting from 1, and the last is of the whole.
+      std::vector<std::uint64_t> steps = run.execution->step_fingerprints;
+      steps.push_back(run.fingerprint);
+      if (i == 0) first = steps;
+      if (steps == first) continue;
+      const auto step = std::ranges::mismatch(steps, first).in1 - steps.begin() + 1;
+      limits_.push_back({"nondeterminism", absl::StrCat("step ", step)});
+      return true;
+    }
+    return false;
+  }
+
+  bool confirm(FailureKind kind, const Sample& sample) {
+    failed_ = confirm_and_shrink(task_, kind, sample);
+    if (!failed_) limits_.push_back({"unrepeated-failure", std::string(name_of(kind))});
+    return failed_.has_value();
+  }
+
+  Findings conclude(bool stopped) {
+    const Counts& counts = totals_.counts;
+    Findings findings = findings_of(task_, totals_, stopped);
+    if (task_.exhaustive()) {
+      findings.complete = totals_.reached_end && !counts.out_of_budget && !counts.incomplete;
+      findings.pruned = counts.pruned;
+      absl::StrAppend(&findings.summary, ", ", grouped(counts.pruned), " pruned");
+    }
+    findings.summary += bounds_text(task_, counts);
+    if (failed_) {
+      findings.summary.clear();
+      findings.failure = std::move(failed_->failure);
+      findings.limits = std::move(failed_->limits);
+      return findings;
+    }
+
+    LimitHits& limits = findings.limits;
+    add_limits(limits, limits_);
+    if (const std::size_t threads = outside_threads(); threads > 0) {
+      limits.push_back({"outside-threads", counted(threads, "other thread")});
+    }
+    if (stopped || interrupted() || counts.executions == 0) return findings;
+    if (task_.generates && task_.options.threads != 1 && task_.options.shard.count == 1 &&
+        counts.threads < 2) {
+      limits.push_back({"no-concurrency",
+                        "no scenario had two threads, so nothing ran concurrently: the operations "
+                        "may all have one role, or the budget may be too small"});
+    }
+    if (counts.accesses == 0) limits.push_back({"no-switch-point", ""});
+    return findings;
+  }
+
+  Task task_;
+  Deadline deadline_;
+  Totals totals_;
+  LimitHits limits_;
+  std::optional<Findings> failed_;  // Of the confirmed failure's own execution.
+};
+
+}  // namespace
+
+absl::StatusOr<Survey> run_exploration(const Task& task) { return Exploration(task).run(); }
+
+}  // namespace linsift::checker
