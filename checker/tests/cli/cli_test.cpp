@@ -30,6 +30,8 @@ class Check : public testing::Test {
     shell_.write("cut", pushes + R"({"thread":1,"op":"po)");
     shell_.write("pending", R"({"thread":0,"op":"push","args":[7],"call":1})");
     shell_.write("empty", "");
+    shell_.write("failed", "0 :invoke :enqueue 7\n0 :fail :enqueue 7\n");
+    shell_.write("excused", R"({"thread":0,"op":"pop","call":1,"return":2,"may_fail":true})");
   }
 
   Shell::Result run(const std::string& script) {
@@ -76,22 +78,27 @@ TEST_F(Check, DecidesTheCorpus) {
 }
 
 TEST_F(Check, RanksItsExitCodes) {
-  const std::pair<const char*, int> cases[] = {{"good", 0},
-                                               {"empty good", 0},
-                                               {"wrong", 1},
-                                               {"cut", 2},
-                                               {"absent", 2},
-                                               {".", 2},
-                                               {"pending", 3},
-                                               {"good pending", 3},
-                                               {"pending wrong", 1},
-                                               {"wrong pending", 1},
-                                               {"cut wrong good", 2},
-                                               {"pending cut", 2},
-                                               {"good >/dev/full", 2},
-                                               {"- <wrong", 1},
-                                               {"<(gzip <wrong)", 1},
-                                               {"good --algorithm search", 0}};
+  const std::pair<const char*, int> cases[] = {
+      {"good", 0},
+      {"empty good", 3},
+      {"wrong", 1},
+      {"cut", 2},
+      {"absent", 2},
+      {".", 2},
+      {"pending", 3},
+      {"failed", 3},
+      {"excused", 3},
+      {"<(head -n1 wrong | gzip; tail -n2 wrong | gzip)", 1},
+      {"<(gzip <good | head -c -9)", 2},
+      {"good pending", 3},
+      {"pending wrong", 1},
+      {"wrong pending", 1},
+      {"cut wrong good", 2},
+      {"pending cut", 2},
+      {"good >/dev/full", 2},
+      {"- <wrong", 1},
+      {"<(gzip <wrong)", 1},
+      {"good --algorithm search", 0}};
   for (const auto& [arguments, code] : cases) {
     EXPECT_EQ(run(absl::StrCat("linsift check --model queue ", arguments)).code, code) << arguments;
   }
@@ -105,11 +112,10 @@ TEST_F(Check, GoesOnPastABadFileAndKeepsTheOrder) {
       testing::MatchesRegex(
           R"(\{"file":"wrong","verdict":"not-linearizable","operations":3,"check_seconds":[0-9.]+,.*"line":3.*
 \{"file":"cut","verdict":"unknown",.*"error":"cut:3: cut off.*
-\{"file":"empty","verdict":"linearizable","operations":0,.*
+\{"file":"empty","verdict":"unknown","operations":0,.*
 \{"file":"good","verdict":"linearizable","operations":3,"check_seconds":[0-9.]+\}
 )"));
   EXPECT_THAT(result.err, StartsWith("cut:3: cut off"));
-  EXPECT_THAT(result.err, HasSubstr("empty: warning: the history is empty"));
 }
 
 TEST_F(Check, ExplainsAViolation) {
@@ -180,13 +186,94 @@ TEST_F(Check, EndsInUnknownWhenABudgetRunsOut) {
   }
 }
 
+TEST_F(Check, WaitsForInputOnlyAsLongAsItMay) {
+  for (const char* script :
+       {"mkfifo unopened; linsift check unopened", "mkfifo silent; linsift check - <>silent"}) {
+    const Shell::Result result = run(absl::StrCat(script, " --model queue --time 20ms"));
+    EXPECT_EQ(result.code, 3) << script;
+    EXPECT_THAT(result.out, HasSubstr("the time budget ran out"));
+  }
+}
+
+TEST_F(Check, ReplacesNoFileButItsOwnPage) {
+  const std::string before = shell_.read("wrong");
+  EXPECT_EQ(run("linsift check --model queue --html wrong good").code, 2);
+  EXPECT_EQ(shell_.read("wrong"), before);
+  shell_.write("index.html", "<!doctype html>\n<body>Mine</body>");
+  EXPECT_EQ(run("linsift check --model queue --html index.html good").code, 2);
+  EXPECT_EQ(run(": >a.jsonl; linsift check --model queue --html a.jsonl good").code, 2);
+  EXPECT_EQ(run("linsift check --model queue --html empty good").code, 0);
+  EXPECT_EQ(run("linsift check --model queue --html empty wrong").code, 1);
+}
+
+TEST_F(Check, PrintsNoWorkflowCommand) {
+  for (const char* flag : {"", "--json"}) {
+    const Shell::Result result =
+        run(absl::StrCat("cp good '::error::a'; cp cut ' ::error::b'; cp good 'c##[error]'\n"
+                         "linsift check --model queue *error* ",
+                         flag));
+    EXPECT_EQ(result.code, 2);
+    EXPECT_THAT("\n" + result.out + result.err, testing::Not(ContainsRegex("\n *::|##\\[")));
+    EXPECT_THAT(result.out, HasSubstr(":error::a"));
+  }
+}
+
+TEST_F(Check, TakesBuiltInNamesInAnyCase) {
+  EXPECT_EQ(
+      run("sed 's/push/PushBack/; s/pop/POP_FRONT/' good | linsift check - --model deque").code, 0);
+  EXPECT_EQ(run("sed 's/push/Enqueue/; s/pop/DEQUEUE/' wrong | linsift check - --model queue").code,
+            1);
+}
+
+TEST_F(Check, ReadsJepsensSetsAndDrains) {
+  const std::string adds =
+      "0 :invoke :add 1\n0 :ok :add 1\n1 :invoke :add 2\n1 :info :add 2\n0 :invoke :read nil\n0 "
+      ":ok :read ";
+  const std::string queue =
+      "0 :invoke :enqueue 2\n0 :ok :enqueue 2\n0 :invoke :enqueue 3\n0 :ok :enqueue 3\n"
+      "0 :invoke :enqueue 1\n0 :ok :enqueue 1\n0 :invoke :drain nil\n";
+  const std::string rival = queue + "1 :invoke :dequeue nil\n1 :ok :dequeue 3\n";
+  const std::tuple<const char*, std::string, int> cases[] = {
+      {"set", adds + "#{1}", 0},
+      {"set", adds + "[2 1]", 0},
+      {"set", adds + "#{2}", 1},
+      {"set", adds + "#{1 3}", 1},
+      {"set", adds + "[1 1]", 1},
+      {"queue", queue + "0 :ok :drain [2 3 1]", 0},
+      {"queue", queue + "0 :ok :drain #{1 2 3}", 0},
+      {"queue", queue + "0 :ok :drain [2 1 3]", 1},
+      {"queue", queue + "0 :ok :drain [2 3]", 1},
+      {"bag", queue + "0 :ok :drain [1 3 2]", 0},
+      {"queue", rival + "0 :ok :drain [2 1]", 0},
+      {"queue", rival + "0 :ok :drain [1 2]", 1},
+      {"queue", queue + "0 :info :drain nil\n1 :invoke :dequeue nil\n1 :ok :dequeue nil", 0},
+      {"queue", queue + "0 :fail :drain nil\n1 :invoke :dequeue nil\n1 :ok :dequeue nil", 1}};
+  for (const auto& [model, text, code] : cases) {
+    shell_.write("log", text);
+    EXPECT_EQ(run(absl::StrCat("linsift check log --model ", model)).code, code) << text;
+  }
+}
+
+TEST_F(Check, CutsALongCounterHistoryShort) {
+  const Shell::Result result = run(
+      R"(seq 0 4999 | awk '{ printf "{\"thread\":%d,\"op\":\"add\",\"args\":[1],\"result\":%d,\"call\":%d,\"return\":%d}\n",
+      $1 % 3, $1 - ($1 == 4000), 2 * $1, 2 * $1 + 3 }' | linsift check - --model counter)");
+  EXPECT_EQ(result.code, 1);
+  EXPECT_THAT(result.out,
+              ContainsRegex(
+                  "An excerpt of [0-9] operations is illegal by itself, from the state 399[0-9]"));
+}
+
 TEST_F(Check, WritesAPageForAnyVerdict) {
-  for (const auto& [file, outcome] :
-       {std::pair("good", "passed"), {"wrong", "failed"}, {"pending", "inconclusive"}}) {
+  for (const auto& [file, outcome] : {std::pair("good", "passed"),
+                                      {"wrong", "failed"},
+                                      {"pending", "inconclusive"},
+                                      {"failed", "inconclusive"}}) {
     run(absl::StrCat("linsift check --model queue --html page.html ", file));
     EXPECT_THAT(shell_.read("page.html"),
                 HasSubstr(absl::StrCat("<body data-outcome=\"", outcome)));
-    EXPECT_THAT(shell_.read("page.html"), HasSubstr("push(7)"));
+    EXPECT_THAT(shell_.read("page.html"),
+                HasSubstr(file == std::string("failed") ? "every operation failed" : "push(7)"));
   }
 }
 

@@ -63,7 +63,9 @@ TEST(Cuts, KeepALegalHistoryLegal) {
                                cuts.around(time, time + 4, 1)}) {
         smaller += cut.size() < slice.size() ? 1 : 0;
         ASSERT_FALSE(histories::find_flaw(cut.history()));
-        ASSERT_TRUE(plain_search(model, with_keys(cut, history)))
+        const bool is_counter = model.family() == Family::kCounter;
+        ASSERT_TRUE(plain_search(is_counter ? reference::Model("counter", cut.part().init) : model,
+                                 with_keys(cut, history)))
             << name_of(model.real()).value_or("") << listing(history) << "\ncut to"
             << listing(cut.history());
       }

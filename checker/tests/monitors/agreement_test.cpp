@@ -10,6 +10,8 @@
 
 #include "decide/checker.h"
 #include "decide/monitoring.h"
+#include "linsift/random.h"
+#include "models/catalog.h"
 #include "monitors/samples.h"
 #include "support/brute_force.h"
 #include "support/generator.h"
@@ -34,7 +36,7 @@ std::ostream& operator<<(std::ostream& out, const Monitored& monitored) {
 Decision monitored(const reference::Model& model, const History& history, bool wants_witness) {
   const Specification& specification = model.real().specification();
   Decision decision;
-  monitor(specification, specification.init(), history, wants_witness, decision);
+  monitor(specification, specification.init(), history, wants_witness, {}, decision);
   return decision;
 }
 
@@ -142,6 +144,60 @@ TEST_P(EachMonitor, AgreesWithTheSearchOnLongerHistories) {
     EXPECT_TRUE(expected == Verdict::kUnknown || expected == decision.verdict) << listing(history);
   }
   tally_.expect_of_each_verdict(count / 20);
+}
+
+// Threads add and read a set. Some adds stay pending, and some reads gain or lose an item.
+History draw_grow_only(std::uint64_t seed) {
+  Random random(seed);
+  History history = {{"add", "read"}, {}, {}};
+  std::vector<Value> items;
+  for (std::int32_t i = 0; i < 9; ++i) {
+    Operation operation = {.args = {},
+                           .result = {},
+                           .call = i - static_cast<int>(random.below(3)),
+                           .ret = i + static_cast<int>(random.below(3)),
+                           .thread = i,
+                           .name = static_cast<std::uint32_t>(random.below(2))};
+    if (operation.name == 0) {
+      operation.args = {i};
+      operation.pending = random.below(5) == 0;
+      if (!operation.pending || random.below(2) == 0) items.emplace_back(i);
+    } else {
+      std::vector<Value> seen(items.rbegin(), items.rend());
+      if (random.below(8) == 0) seen.emplace_back(random.below(9));
+      if (random.below(6) == 0 && !seen.empty())
+        seen.erase(seen.begin() + random.below(seen.size()));
+      operation.result = Value::list(std::move(seen));
+    }
+    history.operations.push_back(operation);
+  }
+  return history;
+}
+
+TEST(GrowOnlySet, AgreesWithTheSearch) {
+  const AnyModel model = model_by_name("grow-only-set").value();
+  Tally tally;
+  for (std::uint64_t seed = 0; seed < scaled(3000); ++seed) {
+    const History history = draw_grow_only(seed);
+    Decision decision;
+    ASSERT_TRUE(monitor(model.specification(), {}, history, true, {}, decision));
+    tally.add(decision.verdict);
+    ASSERT_EQ(decision.verdict, decide(model, history, {.algorithm = Algorithm::kSearch})->verdict)
+        << listing(history);
+  }
+  tally.expect_of_each_verdict(500);
+}
+
+TEST(Monitors, StopAtTheirBudgets) {
+  const reference::Model model("queue");
+  const History history = reference::draw(model, {.operations = 10'000, .looks = 0}, 1);
+  const auto decides = [&](const Budget& budget) {
+    Decision decision;
+    return monitor(model.real().specification(), {}, history, false, budget, decision);
+  };
+  EXPECT_TRUE(decides({.max_memory = 4 << 20}));
+  EXPECT_FALSE(decides({.max_memory = 1 << 16}));
+  EXPECT_FALSE(decides({.deadline = Budget::Clock::now()}));
 }
 
 INSTANTIATE_TEST_SUITE_P(

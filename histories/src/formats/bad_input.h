@@ -18,7 +18,7 @@ struct BadInput : std::runtime_error {
   std::uint32_t line;  // 0 for the line that the Input has reached.
 };
 
-// The input may be good, but reading it takes more time or memory than was allowed.
+// The input may be good, but reading it takes more than was allowed: of "time", or of "memory".
 struct OverBudget : std::runtime_error {
   using std::runtime_error::runtime_error;
 };

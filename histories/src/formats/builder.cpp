@@ -23,6 +23,13 @@ std::size_t heap_bytes(const Value& value) {
   return bytes;
 }
 
+std::size_t heap_bytes(const Operation& operation) {
+  std::size_t bytes = heap_bytes(operation.result);
+  if (operation.args.size() > 1) bytes += (3 + operation.args.size()) * sizeof(Value);
+  for (const Value& argument : operation.args.span()) bytes += heap_bytes(argument);
+  return bytes;
+}
+
 }  // namespace
 
 Operation& Builder::add() {
@@ -56,22 +63,22 @@ void Builder::grow() {
 }
 
 void Builder::count_memory() {
-  const std::span<const Operation> operations = file_.history.operations;
-  for (; counted_ < operations.size(); ++counted_) {
-    const Operation& operation = operations[counted_];
-    file_.memory += sizeof(Operation) + heap_bytes(operation.result);
-    if (operation.args.size() > 1) file_.memory += (3 + operation.args.size()) * sizeof(Value);
-    for (const Value& argument : operation.args.span()) file_.memory += heap_bytes(argument);
+  for (; counted_ < file_.history.operations.size(); ++counted_) {
+    file_.memory += sizeof(Operation) + heap_bytes(file_.history.operations[counted_]);
   }
+}
+
+void Builder::count_values(std::size_t index) {
+  if (index < counted_) file_.memory += heap_bytes(file_.history.operations[index]);
 }
 
 void Builder::check_budgets(std::size_t more_memory) {
   count_memory();
-  const bool full = options_.max_memory && file_.memory + more_memory > *options_.max_memory;
-  if (full || (options_.deadline && std::chrono::steady_clock::now() > *options_.deadline)) {
-    throw OverBudget(absl::StrCat("the ", full ? "memory" : "time",
-                                  " budget ran out after reading ", counted_,
-                                  " operations, at line ", input_.line()));
+  if (options_.max_memory && file_.memory + more_memory > *options_.max_memory) {
+    throw OverBudget("memory");
+  }
+  if (options_.deadline && std::chrono::steady_clock::now() > *options_.deadline) {
+    throw OverBudget("time");
   }
 }
 
@@ -98,12 +105,12 @@ HistoryFile Builder::finish() && {
   if (unnumbered_ == 0) return std::move(file_);
   absl::flat_hash_set<std::int32_t> taken;
   for (const Operation& operation : file_.history.operations) taken.insert(operation.thread);
-  std::vector<std::int32_t> spare;
-  for (std::int32_t number = 0; std::ssize(spare) < unnumbered_; ++number) {
-    if (!taken.contains(number)) spare.push_back(number);
+  std::vector<std::int32_t> unused;
+  for (std::int32_t number = 0; std::ssize(unused) < unnumbered_; ++number) {
+    if (!taken.contains(number)) unused.push_back(number);
   }
   for (Operation& operation : file_.history.operations) {
-    if (operation.thread < 0) operation.thread = spare[-operation.thread - 1];
+    if (operation.thread < 0) operation.thread = unused[-operation.thread - 1];
   }
   return std::move(file_);
 }

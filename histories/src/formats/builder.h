@@ -30,6 +30,8 @@ class Builder {
   // A thread that no label names.
   std::int32_t new_thread() { return -++unnumbered_; }
 
+  // Adds to the memory in use the values that an earlier operation has just been given.
+  void count_values(std::size_t index);
   // Throws OverBudget. It is called each time that more input is fetched.
   void check_budgets(std::size_t more_memory = 0);
 

@@ -166,6 +166,7 @@ char32_t EdnParser::code_unit() {
 
 Value EdnParser::collection(char closer, bool is_set, std::size_t depth) {
   const bool is_map = closer == '}' && !is_set;
+  saw_set_ |= is_set;
   std::vector<Value> items;
   for (++offset_; !closes(closer, depth + 1);) {
     Value item = value(depth + 1);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "formats/input.h"
 #include "linsift/value.h"
@@ -33,6 +34,9 @@ class EdnParser {
   // Why some number that value() met has no Value, if so; null stood in for it. Asking clears it.
   std::optional<std::string> take_complaint();
 
+  // Whether value() has met a set. Asking clears it.
+  bool take_saw_set() { return std::exchange(saw_set_, false); }
+
   // Skips in the Input all that has been passed.
   void commit();
 
@@ -47,6 +51,7 @@ class EdnParser {
   Input& input_;
   std::size_t offset_ = 0;
   std::optional<std::string> complaint_;
+  bool saw_set_ = false;
 };
 
 }  // namespace linsift::histories

@@ -17,6 +17,7 @@ JepsenEvent read_event(EdnParser& parser) {
     Value* field = event.field(parser.key());
     Value value = parser.value(1);
     std::optional<std::string> complaint = parser.take_complaint();
+    event.holds_set |= parser.take_saw_set() && field == &event.value;
     if (field == nullptr) continue;
     // Two events run together if the first lost its end.
     if (!field->is_null()) throw BadInput("not valid EDN: a key appears twice in one map");

@@ -1,13 +1,7 @@
-// Buffers a Source, and opens files through zlib, which passes plain ones through.
+// Buffers a Source.
 #include "formats/input.h"
 
-#include <unistd.h>
-#include <zlib.h>
-
-#include <cerrno>
 #include <cstring>
-#include <memory>
-#include <system_error>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -15,20 +9,6 @@
 #include "formats/limits.h"
 
 namespace linsift::histories {
-
-Source open_file(const std::string& path) {
-  gzFile opened = path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe");
-  if (opened == nullptr) throw BadInput("cannot open: " + std::generic_category().message(errno));
-  return [file = std::shared_ptr<gzFile_s>(opened, gzclose)](std::span<char> buffer) {
-    const int count = gzread(file.get(), buffer.data(), static_cast<unsigned>(buffer.size()));
-    if (count > 0) return static_cast<std::size_t>(count);
-    int error = Z_OK;
-    gzerror(file.get(), &error);
-    if (error == Z_ERRNO) throw BadInput("cannot read: " + std::generic_category().message(errno));
-    if (error != Z_OK) throw BadInput("the gzip data is cut off or damaged");
-    return std::size_t{0};
-  };
-}
 
 Input::Input(Source source) : source_(std::move(source)), buffer_((1 << 16) + kPadding) {}
 
@@ -53,8 +33,8 @@ bool Input::more() {
 }
 
 std::string_view Input::peek_line() {
-  std::size_t end = window().find('\n');
-  while (end == std::string_view::npos && more()) end = window().find('\n');
+  std::size_t end = 0;
+  while (peek(end).value_or('\n') != '\n' && buffer_[begin_ + end] != '\r') ++end;
   return window().substr(0, end);
 }
 
@@ -70,8 +50,8 @@ std::optional<char> Input::skip_separators() {
     } else if (next == '\xef' && peek(1) == '\xbb' && peek(2) == '\xbf') {
       begin_ += 3;
     } else if ((next == '/' && peek(1) == '/') || (next == '#' && peek(1) == ' ')) {
-      const std::string_view comment = peek_line();
-      begin_ += std::min(comment.find('\r'), comment.size());
+      const std::size_t comment = peek_line().size();
+      begin_ += comment;
     } else {
       return next;
     }

@@ -4,20 +4,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
-#include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
+#include "formats/source.h"
+
 namespace linsift::histories {
-
-// Fills the start of a buffer and says how much: 0 only at the end. Throws BadInput.
-using Source = std::function<std::size_t(std::span<char>)>;
-
-// A file, or standard input for "-", inflated if it is gzipped. Throws BadInput.
-Source open_file(const std::string& path);
 
 class Input {
  public:
@@ -38,7 +31,7 @@ class Input {
     }
     return buffer_[begin_ + offset];
   }
-  // Widens the window to the next line feed, and gives what lies before that.
+  // Widens the window to the next line feed or carriage return, and gives what lies before that.
   std::string_view peek_line();
 
   void skip(std::size_t count) {

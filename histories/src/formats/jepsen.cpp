@@ -1,8 +1,6 @@
-// Jepsen's events as operations: the pairing, and what :value means for each :f.
+// Pairs events by process, and turns each :drain into dequeues.
 #include "formats/jepsen.h"
 
-#include <algorithm>
-#include <initializer_list>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -11,158 +9,22 @@
 #include "text/view.h"
 
 namespace linsift::histories {
-namespace {
-
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::find(choices.begin(), choices.end(), text) != choices.end();
-}
-
-bool is_list_of(const Value& value, std::size_t size) {
-  return value.kind() == Value::Kind::kList && value.as_list().size() == size;
-}
-
-std::string quoted(const Value& value) { return abbreviated(to_string(value)); }
-
-// Some converters to JSON keep a keyword's colon.
-std::string_view keyword(const Value& value, const char* field) {
-  if (value.is_null()) throw BadInput(absl::StrCat("the event has no :", field));
-  if (value.kind() != Value::Kind::kString) {
-    throw BadInput(absl::StrCat(":", field, " must be a keyword, not ", quoted(value)));
-  }
-  return value.as_string().substr(value.as_string().starts_with(':') ? 1 : 0);
-}
-
-// An event's value, parted from the keys that lead an operation's arguments.
-struct Payload {
-  std::vector<Value> keys;
-  Value value;
-};
-
-Payload payload_of(const JepsenEvent& event, std::string_view f, const ReadOptions& options) {
-  if (event.bad_value) throw BadInput(*event.bad_value);
-  Payload payload{{}, event.value};
-  const auto split = [&payload] {
-    payload.keys.push_back(payload.value.as_list()[0]);
-    payload.value = payload.value.as_list()[1];
-  };
-  if (!event.key.is_null()) {
-    payload.keys.push_back(event.key);
-  } else if (is_list_of(payload.value, 2) &&
-             (options.independent || is_one_of(f, {"get", "put", "append"}))) {
-    split();
-  } else if (options.independent) {
-    throw BadInput("with --independent a value must be [key value], not " + quoted(event.value));
-  }
-  return payload;
-}
-
-// Sets a transaction's one argument and its result. A read that saw nothing known is left out, and
-// one in the argument has no value, so that models can take both literally.
-void set_transaction(Operation& operation, Payload payload, bool literal_nil) {
-  if (payload.value.kind() != Value::Kind::kList) {
-    throw BadInput("a :txn must be a list of [f key value], not " + quoted(payload.value));
-  }
-  std::vector<Value> asked;
-  std::vector<Value> answered;
-  for (const Value& step : payload.value.as_list()) {
-    if (!is_list_of(step, 3)) {
-      throw BadInput("a step of a :txn must be [f key value], not " + quoted(step));
-    }
-    const std::span<const Value> parts = step.as_list();
-    const bool is_read = is_one_of(keyword(parts[0], "f"), {"read", "r"});
-    if (is_read && (operation.pending || (parts[2].is_null() && !literal_nil))) continue;
-    asked.push_back(is_read ? Value::list({parts[0], parts[1], Value()}) : step);
-    answered.push_back(step);
-  }
-  payload.keys.push_back(Value::list(std::move(asked)));
-  operation.args = Arguments(payload.keys);
-  if (!operation.pending) operation.result = Value::list(std::move(answered));
-}
-
-// Jepsen has one :value where an operation has arguments and a result.
-enum class Shape : std::uint8_t {
-  kQuery,        // The completion's value is the result.
-  kCommand,      // The value is the argument, and there is no result.
-  kBare,         // There is neither.
-  kAddition,     // The value is the argument, and the result was not recorded.
-  kAttempt,      // The value is the argument; :ok means true, unless its value is a bool.
-  kSwap,         // The value is [old new]; :ok means true.
-  kTransaction,  // The value is a list of steps.
-  kOther,        // The invocation's value, if any, is the argument; the completion's is the result.
-};
-
-Shape shape_of(std::string_view f) {
-  if (is_one_of(f, {"read", "get", "dequeue", "pop", "pop_front", "pop_back", "peek"})) {
-    return Shape::kQuery;
-  }
-  if (is_one_of(f, {"write", "put", "append", "enqueue", "push", "push_front", "push_back"})) {
-    return Shape::kCommand;
-  }
-  if (f == "cas") return Shape::kSwap;
-  if (is_one_of(f, {"acquire", "release"})) return Shape::kBare;
-  if (is_one_of(f, {"insert", "erase"})) return Shape::kAttempt;
-  if (f == "add") return Shape::kAddition;
-  return f == "txn" ? Shape::kTransaction : Shape::kOther;
-}
-
-void set_arguments(Operation& operation, Shape shape, Payload payload) {
-  if (shape == Shape::kTransaction) return set_transaction(operation, std::move(payload), false);
-  std::vector<Value>& args = payload.keys;
-  if (shape == Shape::kSwap) {
-    if (!is_list_of(payload.value, 2)) {
-      throw BadInput("a :cas must be [old new], not " + quoted(payload.value));
-    }
-    args.insert(args.end(), payload.value.as_list().begin(), payload.value.as_list().end());
-  } else if (shape != Shape::kQuery && shape != Shape::kBare &&
-             (shape != Shape::kOther || !payload.value.is_null())) {
-    args.push_back(std::move(payload.value));
-  }
-  operation.args = Arguments(args);
-}
-
-void set_result(Operation& operation, const JepsenEvent& event, std::string_view f,
-                const ReadOptions& options) {
-  const Shape shape = shape_of(f);
-  if (shape == Shape::kCommand || shape == Shape::kBare) return;
-  if (shape == Shape::kAddition) {
-    operation.unchecked = true;
-  } else if (shape == Shape::kSwap || shape == Shape::kAttempt) {
-    operation.result = event.value != Value(false);
-  } else {
-    Payload payload = payload_of(event, f, options);
-    if (!payload.keys.empty() &&
-        (operation.args.size() == 0 || operation.args[0] != payload.keys[0])) {
-      throw BadInput(absl::StrCat("the key ", quoted(payload.keys[0]),
-                                  " is not that of the invocation on line ", operation.line));
-    }
-    if (shape == Shape::kTransaction) {
-      return set_transaction(operation, std::move(payload), options.literal_nil);
-    }
-    operation.unchecked = f == "read" && payload.value.is_null() && !options.literal_nil;
-    operation.result = std::move(payload.value);
-  }
-}
-
-}  // namespace
-
-Value* JepsenEvent::field(std::string_view name) {
-  if (name == "process") return &process;
-  if (name == "type") return &type;
-  if (name == "f") return &f;
-  if (name == "value") return &value;
-  return name == "key" ? &key : nullptr;
-}
 
 void JepsenPairer::add(const JepsenEvent& event) {
-  if (event.process.is_null()) throw BadInput("the event has no :process");
   if (event.process.kind() == Value::Kind::kString &&
       keyword(event.process, "process") == "nemesis") {
     return;
   }
   const std::string_view type = keyword(event.type, "type");
-  if (!is_one_of(type, {"invoke", "ok", "fail", "info"})) {
+  if (type != "invoke" && type != "ok" && type != "fail" && type != "info") {
     throw BadInput(":type must be :invoke, :ok, :fail or :info, not " + quoted(event.type));
   }
+  // A client has a number, or has invoked something.
+  if (type == "info" && event.process.kind() != Value::Kind::kInteger) {
+    const auto known = processes_.find(event.process);
+    if (known == processes_.end() || !known->second.open) return;
+  }
+  if (event.process.is_null()) throw BadInput("the event has no :process");
   const auto [entry, is_new] = processes_.try_emplace(event.process);
   if (is_new) entry->second.thread = builder_.thread(event.process);
   ++clock_;
@@ -175,21 +37,28 @@ void JepsenPairer::add(const JepsenEvent& event) {
 
 void JepsenPairer::invoke(Process& process, const JepsenEvent& event) {
   if (process.open) {
-    throw BadInput(
-        absl::StrCat("process ", quoted(event.process), " overlaps itself: its invocation on line ",
-                     builder_.file().history.operations[*process.open].line, " has not completed"));
+    throw BadInput(absl::StrCat("process ", quoted(event.process),
+                                " overlaps itself: its invocation on line ",
+                                operations()[*process.open].line, " has not completed"));
   }
   // Nothing may follow a pending operation on its thread.
   if (std::exchange(process.crashed, false)) process.thread = builder_.new_thread();
-  const std::string_view f = keyword(event.f, "f");
-  process.open = static_cast<std::uint32_t>(failed_.size());
-  failed_.push_back(false);
+  process.open = static_cast<std::uint32_t>(statuses_.size());
   Operation& operation = builder_.add();
-  operation.name = builder_.name(f);
+  operation.name = builder_.name(keyword(event.f, "f"));
   operation.thread = process.thread;
   operation.call = clock_;
   operation.pending = true;
-  set_arguments(operation, shape_of(f), payload_of(event, f, builder_.options()));
+  for (const std::vector<std::string>& names = builder_.file().history.names;
+       functions_.size() < names.size();) {
+    functions_.emplace_back(names[functions_.size()], builder_.options());
+  }
+  const JepsenFunction& function = functions_[operation.name];
+  process.invoked = function.invocation(event);
+  statuses_.push_back(function.begin(operation, process.invoked) ? Status::kKept
+                                                                 : Status::kLacksArguments);
+  all_pairs_ &= is_list_of(event.value, 2);
+  if (keys_line_ == 0 && function.implies_keys(event, true)) keys_line_ = operation.line;
 }
 
 void JepsenPairer::complete(Process& process, const JepsenEvent& event, std::string_view type) {
@@ -199,32 +68,108 @@ void JepsenPairer::complete(Process& process, const JepsenEvent& event, std::str
   }
   const std::uint32_t index = *process.open;
   process.open.reset();
-  History& history = builder_.file().history;
-  Operation& operation = history.operations[index];
+  Operation& operation = operations()[index];
   const std::string_view f = keyword(event.f, "f");
-  if (f != history.name_of(operation)) {
+  if (const std::string& name = builder_.file().history.name_of(operation); f != name) {
     throw BadInput(absl::StrCat("this completes :", abbreviated(f), ", but the invocation on line ",
-                                operation.line,
-                                " is of :", abbreviated(history.name_of(operation))));
+                                operation.line, " is of :", abbreviated(name)));
   }
-  if (type == "ok") {
-    operation.pending = false;
-    operation.ret = clock_;
-    set_result(operation, event, f, builder_.options());
-  } else if (type == "fail") {
-    failed_[index] = true;
-  } else {
-    process.crashed = true;
+  if (type == "fail") statuses_[index] = Status::kDropped;
+  process.crashed = type == "info";
+  if (type != "ok") return;
+
+  const JepsenFunction& function = functions_[operation.name];
+  operation.pending = false;
+  operation.ret = clock_;
+  statuses_[index] = Status::kKept;
+  function.complete(operation, process.invoked,
+                    function.completion(event, process.invoked, operation.line));
+  builder_.count_values(index);
+  if (keys_line_ == 0 && function.implies_keys(event, false)) keys_line_ = operation.line;
+  if (function.shape() == Shape::kDrain) expand_drain(index, !event.holds_set);
+}
+
+Operation& JepsenPairer::add_dequeue(const Operation& drain) {
+  statuses_.push_back(Status::kKept);
+  Operation& dequeue = builder_.add() = drain;
+  dequeue.name = builder_.name("dequeue");
+  return dequeue;
+}
+
+// A dequeue for each item, in turn, and a last one that finds nothing.
+void JepsenPairer::expand_drain(std::uint32_t index, bool ordered) {
+  statuses_[index] = Status::kDropped;
+  const Value items = std::exchange(operations()[index].result, Value());
+  const Operation drain = operations()[index];
+  if (all_pairs_ && keys_line_ != 0) return;  // The file is about to be refused.
+  if (!items.is_null() && items.kind() != Value::Kind::kList) {
+    throw BadInput("a :drain must give a list, not " + quoted(items));
+  }
+  const std::span<const Value> list = items.is_null() ? std::span<const Value>() : items.as_list();
+  const auto first = static_cast<std::uint32_t>(operations().size());
+  const auto last = static_cast<std::uint32_t>(first + list.size());
+  // If nothing else happens meanwhile, the thread can give the order. Otherwise each dequeue may be
+  // anywhere in the drain's interval, which takes a thread for each, and edges.
+  const bool alone = ordered && drain.ret == drain.call + 1;
+  for (std::uint32_t at = first; at <= last; ++at) {
+    Operation& dequeue = add_dequeue(drain);
+    if (at == last) break;
+    dequeue.result = list[at - first];
+    if (alone) {
+      dequeue.ret = dequeue.call;
+    } else {
+      dequeue.thread = builder_.new_thread();
+      builder_.file().history.edges.push_back({at, ordered ? at + 1 : last});
+    }
+  }
+}
+
+// One that never completed may have taken every item of its queue, and so may stand for later ones.
+void JepsenPairer::expand_crashed_drains() {
+  const auto key_of = [&](std::size_t index, std::size_t arity) {
+    const Arguments& args = operations()[index].args;
+    return args.size() > arity ? args[0] : Value();
+  };
+  const std::size_t count = statuses_.size();
+  absl::flat_hash_map<Value, std::size_t> enqueues;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (statuses_[i] == Status::kKept && operations()[i].name < functions_.size() &&
+        functions_[operations()[i].name].is_enqueue()) {
+      ++enqueues[key_of(i, 1)];
+    }
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint32_t name = operations()[i].name;
+    if (statuses_[i] != Status::kKept || name >= functions_.size() ||
+        functions_[name].shape() != Shape::kDrain) {
+      continue;
+    }
+    statuses_[i] = Status::kDropped;
+    const Operation drain = operations()[i];
+    for (std::size_t& left = enqueues[key_of(i, 0)]; left > 0; --left) {
+      add_dequeue(drain).thread = builder_.new_thread();
+    }
   }
 }
 
 void JepsenPairer::finish() {
-  std::vector<Operation>& operations = builder_.file().history.operations;
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < failed_.size(); ++i) {
-    if (!failed_[i]) std::swap(operations[kept++], operations[i]);
+  if (all_pairs_ && keys_line_ != 0) {
+    throw BadInput("the values are [key value] tuples: give --independent", keys_line_);
   }
-  operations.resize(operations.size() - (failed_.size() - kept));
+  expand_crashed_drains();
+  std::vector<std::uint32_t> new_indices(statuses_.size());
+  std::uint32_t kept = 0;
+  for (std::size_t i = 0; i < statuses_.size(); ++i) {
+    if (statuses_[i] == Status::kLacksArguments) {
+      throw BadInput("a :cas must be [old new], not null", operations()[i].line);
+    }
+    new_indices[i] = kept;
+    if (statuses_[i] == Status::kKept) std::swap(operations()[kept++], operations()[i]);
+  }
+  operations().resize(kept);
+  for (History::Edge& edge : builder_.file().history.edges) {
+    edge = {new_indices[edge.before], new_indices[edge.after]};
+  }
 }
 
 }  // namespace linsift::histories

@@ -4,35 +4,20 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "formats/builder.h"
-#include "linsift/value.h"
+#include "formats/jepsen_values.h"
 
 namespace linsift::histories {
 
-// Keywords are strings, without the colon.
-struct JepsenEvent {
-  // The field of this name, to be filled; null for one that means nothing here.
-  Value* field(std::string_view name);
-
-  Value process;
-  Value type;
-  Value f;
-  Value key;
-  Value value;
-  // Why `value` could not be read. It matters only if the value does: a nemesis's may be anything.
-  std::optional<std::string> bad_value;
-};
-
+// Everything throws BadInput.
 class JepsenPairer {
  public:
   explicit JepsenPairer(Builder& builder) : builder_(builder) {}
 
-  // Throws BadInput.
   void add(const JepsenEvent& event);
   // Drops what failed. What never completed stays pending.
   void finish();
@@ -41,16 +26,25 @@ class JepsenPairer {
   struct Process {
     std::int32_t thread = 0;
     bool crashed = false;
-    std::optional<std::uint32_t> open;  // The operation that awaits its completion.
+    std::optional<std::uint32_t> open;  // The operation that awaits its completion,
+    Payload invoked;                    // and its invocation's value.
   };
+  enum class Status : std::uint8_t { kKept, kDropped, kLacksArguments };
 
   void invoke(Process& process, const JepsenEvent& event);
   void complete(Process& process, const JepsenEvent& event, std::string_view type);
+  void expand_drain(std::uint32_t index, bool ordered);
+  void expand_crashed_drains();
+  Operation& add_dequeue(const Operation& drain);
+  std::vector<Operation>& operations() { return builder_.file().history.operations; }
 
   Builder& builder_;
   absl::flat_hash_map<Value, Process> processes_;
-  std::vector<bool> failed_;  // For each operation.
+  std::vector<JepsenFunction> functions_;  // By name.
+  std::vector<Status> statuses_;           // By operation.
   std::int64_t clock_ = 0;
+  bool all_pairs_ = true;        // Whether each invocation's value is a list of two.
+  std::uint32_t keys_line_ = 0;  // Of the first event that implies keys.
 };
 
 }  // namespace linsift::histories

@@ -1,6 +1,7 @@
 // Turns JSON objects into operations.
 #include "formats/json_lines.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -22,6 +23,9 @@ constexpr std::uint32_t kAmbiguous = UINT32_MAX;
 enum Field : unsigned { kThread, kOp, kCall, kReturn, kArgs, kResult, kRare };
 constexpr std::array<std::string_view, kRare> kKeys = {"thread", "op",   "call",
                                                        "return", "args", "result"};
+
+constexpr std::array<std::string_view, 5> kRareKeys = {"may_fail", "unchecked", "blocked", "id",
+                                                       "after"};
 
 Field field_of(std::string_view key) {
   if (key == kKeys[kThread]) return kThread;
@@ -68,11 +72,18 @@ void JsonLinesRecords::add(simdjson::dom::object record) {
   Operation& operation = builder_.add();
   operation.pending = true;
   unsigned seen = 0;
+  bool names_return = false;
+  std::string unknown_keys;
   for (const auto [key, value] : record) {
     const Field field = field_of(key);
     if (field == kRare && key == "linsift_history") {
       builder_.file().history.operations.pop_back();
       return add_header(record);
+    }
+    names_return |= field == kReturn;
+    if (field == kRare && !names_return && std::ranges::count(kRareKeys, key) == 0 &&
+        unknown_keys.size() < kQuoted) {
+      absl::StrAppend(&unknown_keys, unknown_keys.empty() ? "\"" : ", \"", abbreviated(key), "\"");
     }
     if (value.is_null()) continue;
     if (field != kRare && (seen >> field & 1) != 0) {
@@ -111,6 +122,21 @@ void JsonLinesRecords::add(simdjson::dom::object record) {
   if (const int missing = std::countr_one(seen); missing <= static_cast<int>(kCall)) {
     throw BadInput(absl::StrCat("the operation has no \"", view(kKeys[missing]), "\""));
   }
+  if (operation.pending) check_pending(operation, names_return ? "" : unknown_keys);
+}
+
+// A misspelt "return" would leave the result unchecked, and the history would pass.
+void JsonLinesRecords::check_pending(const Operation& operation, const std::string& unknown_keys) {
+  const bool has_result = !operation.result.is_null();
+  if (has_result && !unknown_keys.empty()) {
+    throw BadInput(
+        absl::StrCat("the operation has a result but no \"return\", and the unknown key ",
+                     unknown_keys, ": is that a misspelling?"));
+  }
+  if ((!has_result && unknown_keys.empty()) || std::exchange(warned_[has_result], true)) return;
+  builder_.file().warnings.push_back(absl::StrCat(
+      "the operation on line ", operation.line, " has no \"return\", so it is pending",
+      has_result ? " and its result is not checked" : "; it has the unknown key ", unknown_keys));
 }
 
 void JsonLinesRecords::add_plain_records(Input& input) {
@@ -126,6 +152,7 @@ void JsonLinesRecords::add_plain_records(Input& input) {
     operation.thread = builder_.thread(record.thread);
     operation.name = builder_.name(record.op);
     operation.pending = !record.returned;
+    if (operation.pending) check_pending(operation, "");
     input.skip_within_line(length);
   }
 }

@@ -1,7 +1,9 @@
 // The records of linsift's own format: a header, and operations.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -24,10 +26,12 @@ class JsonLinesRecords {
 
  private:
   void add_header(simdjson::dom::object record);
+  void check_pending(const Operation& operation, const std::string& unknown_keys);
   void add_rare_field(std::string_view key, simdjson::dom::element value, Operation& operation);
 
   Builder& builder_;
   bool has_header_ = false;
+  std::array<bool, 2> warned_ = {};  // Of a pending operation without a result, and with one.
   std::vector<Value> args_;
   absl::flat_hash_map<Value, std::uint32_t> ids_;
   std::vector<std::pair<Value, std::uint32_t>> afters_;

@@ -1,5 +1,6 @@
 // Reads Jepsen's log lines, and its history.txt, which is the same without the logger's prefix.
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "absl/strings/ascii.h"
@@ -47,17 +48,27 @@ std::string without_digits(std::string_view word) {
   return kept;
 }
 
-// Whether a line with no event in it has a process and a keyword where events have them, or stops
-// short of that. `prefix` is what stood before the last event; its dates and numbers may differ.
-bool is_damaged(std::string_view line, std::string_view prefix) {
+// Whether a line with no event in it has a process and a keyword where events have them, or is the
+// last and stops short of that. `prefix` is what stood before the last event; its dates and numbers
+// may differ.
+bool is_damaged(std::string_view line, std::string_view prefix, bool is_last) {
   for (std::string_view word = take_word(prefix); !word.empty(); word = take_word(prefix)) {
     const std::string expected = without_digits(word);
     const std::string found = without_digits(take_word(line));
-    if (found != expected) return expected.starts_with(found) && take_word(line).empty();
+    if (found != expected) return is_last && expected.starts_with(found) && take_word(line).empty();
   }
   const std::string_view process = take_word(line);
   const std::string_view type = take_word(line);
-  return process.empty() || (is_process(process) && (type.empty() || type.starts_with(':')));
+  if (type.empty()) return is_last && (process.empty() || is_process(process));
+  return is_process(process) && type.starts_with(':');
+}
+
+// Whether Jepsen says here that the run is over. Its results, which follow, may repeat events.
+bool ends_run(std::string_view line) {
+  constexpr std::array kSigns = {"Run complete", "Analyzing",           "Analysis complete",
+                                 ":valid?",      "Linearizable prefix", "Analysis invalid"};
+  return std::ranges::any_of(kSigns,
+                             [line](const char* sign) { return line.find(sign) != line.npos; });
 }
 
 // `length` bytes of `input` hold the event. An error may follow its value.
@@ -73,6 +84,8 @@ JepsenEvent read_event(Input& input, std::size_t length) {
       throw BadInput("cut off: an event needs a process, a type, a function and a value");
     }
   }
+  event.has_value = true;
+  event.holds_set = parser.take_saw_set();
   event.bad_value = parser.take_complaint();
   return event;
 }
@@ -82,15 +95,18 @@ JepsenEvent read_event(Input& input, std::size_t length) {
 void read_log_lines(Input& input, Builder& builder) {
   JepsenPairer pairer(builder);
   std::optional<std::string> prefix;
+  bool in_results = false;
   std::size_t skipped = 0;
   std::uint32_t first_skipped = 0;
   std::string first_text;
   while (input.skip_separators()) {
-    std::string_view line = input.peek_line();
-    line = line.substr(0, line.find('\r'));
+    const std::size_t length = input.peek_line().size();
+    const bool is_last = !input.peek(length);
+    std::string_view line = input.window().substr(0, length);
     const std::size_t start = find_event(line);
-    if (start != std::string_view::npos) {
-      // A report at the end of a log repeats events without the logger's prefix.
+    if (start == std::string_view::npos) in_results |= prefix && ends_run(line);
+    const bool is_printed = in_results && !prefix->empty() && start == 0;
+    if (start != std::string_view::npos && !is_printed) {
       if (prefix && prefix->empty() != (start == 0)) {
         throw BadInput(
             "some events have a logger's prefix and some have none; if a report repeats events "
@@ -100,7 +116,7 @@ void read_log_lines(Input& input, Builder& builder) {
       input.skip_within_line(start);
       line.remove_prefix(start);
       pairer.add(read_event(input, line.size()));
-    } else if (prefix && is_damaged(line, *prefix)) {
+    } else if (prefix && !in_results && is_damaged(line, *prefix, is_last)) {
       throw BadInput("cut off or damaged: " + abbreviated(line, kQuoted));
     } else if (skipped++ == 0) {
       first_skipped = input.line();

@@ -17,6 +17,11 @@
 namespace linsift::histories {
 namespace {
 
+// At worst a record is "[1,1,...": the parser's tables, then a Value for each two bytes, in a list
+// that grows and is copied.
+constexpr std::size_t kParsedBytesPerByte = 40;
+constexpr std::size_t kLongRecord = 1 << 15;
+
 using Reader = void (*)(Input&, Builder&);
 
 // By the first bytes that are not brackets or spaces: JSON's keys are strings, EDN's are keywords,
@@ -47,8 +52,11 @@ absl::StatusOr<HistoryFile> read(const Source& source, std::uint64_t size_hint,
                                  std::string_view name, const ReadOptions& options) {
   std::optional<Builder> builder;
   Input input([&](std::span<char> buffer) {
-    builder->check_budgets();
-    return source(buffer);
+    const std::size_t count = source(buffer);
+    // The window outgrows its first size only for one long record, which is about to be parsed.
+    const std::size_t held = input.window().size();
+    builder->check_budgets(held < kLongRecord ? 0 : (held + count) * kParsedBytesPerByte);
+    return count;
   });
   try {
     builder.emplace(input, options, size_hint);
@@ -61,7 +69,9 @@ absl::StatusOr<HistoryFile> read(const Source& source, std::uint64_t size_hint,
   } catch (const BadInput& bad) {
     return bad_input(name, bad.line != 0 ? bad.line : input.line(), bad.what());
   } catch (const OverBudget& over) {
-    return absl::ResourceExhaustedError(over.what());
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "the ", over.what(), " budget ran out after reading ",
+        builder->file().history.operations.size(), " operations, at line ", input.line()));
   } catch (const std::bad_alloc&) {
     builder.reset();
     return absl::ResourceExhaustedError(absl::StrCat("memory ran out at line ", input.line()));
@@ -74,7 +84,7 @@ absl::StatusOr<HistoryFile> read_history_file(const std::string& path,
                                               const ReadOptions& options) try {
   std::error_code no_size;
   const std::uint64_t size = std::filesystem::file_size(path == "-" ? "/dev/stdin" : path, no_size);
-  return read(open_file(path), no_size ? 0 : size, path, options);
+  return read(open_file(path, options.deadline), no_size ? 0 : size, path, options);
 } catch (const BadInput& bad) {
   return bad_input(path, 0, bad.what());
 }

@@ -126,6 +126,21 @@ std::string json_string(std::string_view text) {
   return out;
 }
 
+std::string without_workflow_commands(std::string_view lines) {
+  std::string out;
+  // The runner trims Unicode's spaces too, so only visible ASCII ends a line's start.
+  bool at_start = true;
+  for (; !lines.empty(); lines.remove_prefix(1)) {
+    if ((at_start && lines.starts_with("::")) || lines.starts_with("##[")) {
+      absl::StrAppendFormat(&out, "\\u%04x", lines[0]);
+    } else {
+      out += lines[0];
+    }
+    at_start = lines[0] == '\n' || lines[0] == '\r' || (at_start && !absl::ascii_isgraph(lines[0]));
+  }
+  return out;
+}
+
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;
   while (!text.empty()) width += columns(take(text).code);

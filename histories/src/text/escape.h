@@ -21,6 +21,11 @@ std::string shell_quote(std::string_view text);
 // that is not UTF-8 becomes the four characters \xff; to_string(Value) is the lossless form.
 std::string json_string(std::string_view text);
 
+// Lines of output in which GitHub's runner finds no workflow command: it looks for "::" at the
+// start of a line, and for "##[" anywhere. One character of each becomes an escape that JSON has
+// too.
+std::string without_workflow_commands(std::string_view lines);
+
 // The terminal columns that printable text takes, whatever the locale.
 std::size_t display_width(std::string_view text);
 

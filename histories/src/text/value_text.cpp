@@ -5,6 +5,7 @@
 #include <array>
 #include <ostream>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "text/escape.h"
 
@@ -24,8 +25,8 @@ void append_joined(std::string& out, std::span<const Value> values, std::string_
 bool usually_gives_nothing(std::string_view name) {
   constexpr std::array kStems = {"push",    "enq",     "write", "put",   "append", "store", "send",
                                  "acquire", "release", "lock",  "clear", "close",  "txn"};
-  return std::any_of(kStems.begin(), kStems.end(), [name](const char* stem) {
-    return name.find(stem) != std::string_view::npos;
+  return std::any_of(kStems.begin(), kStems.end(), [folded = folded_name(name)](const char* stem) {
+    return folded.find(stem) != std::string_view::npos;
   });
 }
 
@@ -51,6 +52,14 @@ void append_json(std::string& out, const Value& value) {
       out += ']';
       break;
   }
+}
+
+std::string folded_name(std::string_view name) {
+  std::string folded;
+  for (const char c : name) {
+    if (c != '_' && c != '-') folded += absl::ascii_tolower(c);
+  }
+  return folded;
 }
 
 std::string call_text(std::string_view name, std::span<const Value> args) {

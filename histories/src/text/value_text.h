@@ -12,6 +12,10 @@ namespace linsift::histories {
 // Appends to_string(value): JSON that parse_value() reads back to an equal value.
 void append_json(std::string& out, const Value& value);
 
+// What two spellings of a built-in operation have in common: "PushBack", "push-back" and
+// "PUSH_BACK" all give "pushback".
+std::string folded_name(std::string_view name);
+
 // `push(1)` or `put("a", 2)`. Safe for a terminal, like all text made here.
 std::string call_text(std::string_view name, std::span<const Value> args);
 

@@ -159,6 +159,74 @@ TEST(Jepsen, GivesEachFunctionItsArgumentsAndResult) {
   }
 }
 
+TEST(Jepsen, TakesAnOperationsValueFromItsCompletion) {
+  const char* const cases[][3] = {
+      {":f :write :value nil", ":f :write :value 7", "write(7)"},
+      {":f :write :value 1", ":f :write :value nil", "write(null)"},
+      {":f :write :value 1", ":f :write", "write(1)"},
+      {":f :Enqueue :value 1", ":f :Enqueue :value 2", "Enqueue(2)"},
+      {":f :cas :value nil", ":f :cas :value [1 2]", "cas(1, 2) -> true"},
+      {":f :cas :value [1 2]", ":f :cas :value false", "cas(1, 2) -> false"},
+      {":f :insert :value 1", ":f :insert :value 2", "insert(2) -> true"},
+      {":f :erase :value 1", ":f :erase :value true", "erase(1) -> true"},
+      {":f :add :value nil", ":f :add :value 3", "add(3) -> null?"},
+      {":f :put :key 1 :value 2", ":f :put :key 1 :value 3", "put(1, 3)"}};
+  for (const auto& [invoked, completed, expected] : cases) {
+    EXPECT_EQ(read(exchange(invoked, completed)), absl::StrCat("0:", expected, "@1-2"));
+  }
+  const ReadOptions keyed = {.independent = true};
+  EXPECT_EQ(read(exchange(":f :insert :value [7 1]", ":f :insert :value [7 false]"), keyed),
+            "0:insert(7, 1) -> false@1-2");
+  EXPECT_EQ(read(exchange(":f :cas :value [7 [1 2]]", ":f :cas :value [7 false]"), keyed),
+            "0:cas(7, 1, 2) -> false@1-2");
+  EXPECT_EQ(read(exchange(":f :cas :value [7 [1 2]]", ":f :cas :value false"), keyed),
+            "0:cas(7, 1, 2) -> false@1-2");
+}
+
+TEST(Jepsen, PassesOverInfoFromWhatIsNoClient) {
+  EXPECT_EQ(read("{:process :watcher :type :info :f :log :value 0.5}" +
+                 exchange(":f :write :value 1", ":f :write :value 1")),
+            "0:write(1)@1-2");
+  EXPECT_EQ(
+      read("{:process :a :type :invoke :f :write :value 1} {:process :a :type :info :f :write}"),
+      "0:write(1) pending@1");
+}
+
+TEST(Jepsen, AsksForIndependentWhereValuesAreTuples) {
+  const std::string write = exchange(":f :write :value [0 1]", ":f :write :value [0 1]");
+  for (const std::string& other :
+       {exchange(":f :read :value [0 nil]", ":f :read :value [0 1]"),
+        exchange(":f :cas :value [0 [1 2]]", ":f :cas :value [0 [1 2]]"),
+        exchange(":f :insert :value [0 1]", ":f :insert :value [0 true]"),
+        exchange(":f :drain :value [0 nil]", ":f :drain :value [0 [1]]")}) {
+    EXPECT_THAT(read(write + other),
+                testing::AllOf(StartsWith("f:3: "), HasSubstr("--independent")));
+  }
+  EXPECT_EQ(read(write + exchange(":f :read :value nil", ":f :read :value [0 1]")),
+            "0:write([0,1])@1-2; 0:read() -> [0,1]@3-4");
+}
+
+TEST(Jepsen, SkipsTheResultsThatALogEndsWith) {
+  const std::string log =
+      "12:00 INFO jepsen.util - 0 :invoke :write 1\n  12\n12:00 INFO jepsen.util - 0 :ok :write 1\n"
+      "12:01 INFO jepsen.core - Analysis invalid!\nLinearizable prefix was:\n"
+      "0 :invoke :write 1\n0 :ok :write 1\n [0\n  12";
+  EXPECT_EQ(read(log), "0:write(1)@1-2");
+}
+
+TEST(Reader, TellsAMisspeltReturnFromAPendingOperation) {
+  const std::string first = "{\"linsift_history\":1}\n";
+  const std::string pop = first + R"({"thread":0,"op":"pop","call":1,"result":9)";
+  EXPECT_THAT(read(pop + R"(,"retrun":2})"),
+              testing::AllOf(StartsWith("f:2: "), HasSubstr("\"retrun\"")));
+  for (const char* end : {"}", R"(,"id":1})", R"(,"note":1,"return":null})"}) {
+    const HistoryFile file = parse_history(pop + end, "f").value();
+    EXPECT_TRUE(file.history.operations.at(0).pending);
+    EXPECT_THAT(file.warnings, testing::ElementsAre(HasSubstr("line 2 has no \"return\"")));
+  }
+  EXPECT_THAT(parse_history(pop + R"(,"note":1,"return":2})", "f")->warnings, testing::IsEmpty());
+}
+
 TEST(Jepsen, HonoursItsOptions) {
   EXPECT_EQ(read(exchange(":f :read", ":f :read"), {.literal_nil = true}), "0:read() -> null@1-2");
   const ReadOptions keyed = {.independent = true};
@@ -246,6 +314,9 @@ TEST(Reader, StopsAtItsBudgets) {
   EXPECT_TRUE(parse_history(text, "f", {.max_memory = 1 << 20}).ok());
   EXPECT_TRUE(
       absl::IsResourceExhausted(parse_history(text, "f", {.max_memory = 1 << 16}).status()));
+  const std::string line =
+      R"({"thread":0,"op":"a","call":1,"args":[[)" + repeat("1,", 400'000) + "1]]}";
+  EXPECT_THAT(read(line, {.max_memory = 8 << 20}), StartsWith("the memory budget"));
   EXPECT_THAT(read(text, {.deadline = std::chrono::steady_clock::now()}),
               StartsWith("the time budget"));
 }

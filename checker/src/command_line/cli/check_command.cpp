@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "cli/check_file.h"
+#include "text/escape.h"
 
 namespace linsift::checker {
 
@@ -27,8 +28,8 @@ Exit run(const CheckCommand& command) {
       const std::lock_guard lock(printing);
       reports[i] = std::move(report);
       for (; printed < count && reports[printed]; ++printed) {
-        std::cerr << reports[printed]->err;
-        std::cout << reports[printed]->out << std::flush;
+        std::cerr << histories::without_workflow_commands(reports[printed]->err);
+        std::cout << histories::without_workflow_commands(reports[printed]->out) << std::flush;
         worst = std::max(worst, reports[printed]->exit);
       }
     }

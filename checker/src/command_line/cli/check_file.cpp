@@ -22,21 +22,21 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 absl::StatusOr<AnyModel> model_for(const CheckCommand& command, const std::string& name,
-                                   const histories::Header& header) {
+                                   const histories::Header& header, const History& history) {
   if (name.empty()) {
     return absl::InvalidArgumentError("the file names no model, so give --model, one of: " +
                                       model_choices());
   }
   absl::StatusOr<AnyModel> model =
       model_by_name(name, command.init.value_or(header.init.value_or(Value())));
-  if (model.ok() && command.independent) return independent(*model);
-  return model;
+  if (!model.ok()) return model;
+  const AnyModel meant = model_for_history(*model, history);
+  return command.independent ? independent(meant) : meant;
 }
 
 // A file's may_fail is taken as settled, since the file may be a cut of a longer history.
 void add_warnings(const History& history, std::vector<std::string>& warnings) {
   const std::vector<Operation>& operations = history.operations;
-  if (operations.empty()) warnings.emplace_back("the history is empty, so nothing was checked");
   const auto relies_on_may_fail = [](const Operation& operation) {
     return operation.may_fail && !operation.pending &&
            (operation.result.is_null() || operation.result == Value(false));
@@ -98,21 +98,22 @@ class FileCheck {
     history_memory_ = file->memory;
     warnings_ = std::move(file->warnings);
     add_warnings(finding_.history, warnings_);
-    const absl::StatusOr<AnyModel> model = model_for(command_, finding_.model, file->header);
+    const absl::StatusOr<AnyModel> model =
+        model_for(command_, finding_.model, file->header, finding_.history);
     if (!model.ok()) return refuse(model.status());
 
     const Clock::time_point start = Clock::now();
-    absl::StatusOr<Decision> decision = decide(*model, finding_.history, what_is_left());
+    absl::StatusOr<Decision> decision = decide_recorded(*model, finding_.history, what_is_left());
     finding_.check_seconds = std::chrono::duration<double>(Clock::now() - start).count();
     if (!decision.ok()) return refuse(decision.status());
     finding_.decision = *std::move(decision);
-    elaborate(*model);
+    explain_verdict(*model);
   }
 
-  void elaborate(const AnyModel& model) {
+  void explain_verdict(const AnyModel& model) {
     const History& history = finding_.history;
     if (finding_.decision.verdict == Verdict::kLinearizable && !command_.html.empty()) {
-      finding_.explanation = narrate(model, history, finding_.decision);
+      finding_.explanation = narrate(model, history, finding_.decision, what_is_left());
     }
     if (finding_.decision.verdict != Verdict::kNotLinearizable) return;
     finding_.explanation = explain(model, history, finding_.decision, what_is_left());

@@ -58,8 +58,10 @@ std::string explanation_text(const Finding& finding) {
     if (explanation.deadlock) options.mark = "<-- could go on";
     const auto at = std::find(sources.begin(), sources.end(), explanation.culprit);
     if (at != sources.end()) options.marked = static_cast<std::uint32_t>(at - sources.begin());
+    const std::string from =
+        explanation.excerpt_init ? ", from the state " + to_string(*explanation.excerpt_init) : "";
     absl::StrAppend(&text, "  An excerpt of ", operations_text(sources.size()),
-                    " is illegal by itself (time runs down):\n\n",
+                    " is illegal by itself", from, " (time runs down):\n\n",
                     histories::timeline(explanation.excerpt, options), "\n");
   }
   if (finding.hint) absl::StrAppend(&text, "  Hint: ", hint_text(*finding.hint), ".\n");
@@ -77,6 +79,8 @@ void add_explanation(Json& json, const Finding& finding) {
   std::ostringstream file;
   histories::write_json_lines(file, explanation.excerpt, {});
   const std::vector<std::string> lines = absl::StrSplit(file.str(), '\n', absl::SkipEmpty());
+  if (explanation.excerpt_init)
+    json.set("excerpt_init", Json::raw(to_string(*explanation.excerpt_init)));
   json.set("excerpt_lines", Json::array_of(excerpt, &Operation::line));
   json.set("excerpt", Json::array_of(std::span(lines).subspan(1), Json::raw));
 }

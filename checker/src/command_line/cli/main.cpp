@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <thread>
 
+#include "absl/strings/match.h"
 #include "cli/check_command.h"
 #include "formats/parse_value.h"
 #include "models/catalog.h"
@@ -60,6 +62,21 @@ void declare(CLI::App& check, CheckCommand& command, RawFlags& raw) {
       "\n\nExit codes: 0 linearizable, 1 not linearizable, 2 bad usage or input, 3 unknown.");
 }
 
+// `--html *.jsonl` takes the first history for the page's name. An empty file is what mktemp gives,
+// unless it is named as histories are.
+bool may_be_replaced(const std::filesystem::path& path) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path, absent)) return true;
+  if (std::filesystem::is_empty(path, absent)) {
+    constexpr std::array kHistories = {".jsonl", ".json", ".ndjson", ".edn", ".log", ".txt", ".gz"};
+    return std::ranges::count(kHistories, path.extension().string()) == 0;
+  }
+  std::string start(1 << 18, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start.starts_with("<!doctype html>") &&
+         absl::StrContains(start, "\n<body data-outcome=\"");
+}
+
 void complete(CheckCommand& command, const RawFlags& raw) {
   if (command.files.empty()) throw CLI::RequiredError("FILE");
   if (raw.init) command.init = checked("--init", histories::parse_value(*raw.init));
@@ -78,6 +95,10 @@ void complete(CheckCommand& command, const RawFlags& raw) {
   if (std::error_code absent; std::filesystem::equivalent(command.html, command.files[0], absent)) {
     throw CLI::ValidationError("--html", "the page would replace the history");
   }
+  if (!may_be_replaced(command.html)) {
+    throw CLI::ValidationError(
+        "--html", command.html + " is not a page of linsift's, and will not be replaced");
+  }
 }
 
 Exit run_command_line(int argc, char** argv) {
@@ -95,7 +116,8 @@ Exit run_command_line(int argc, char** argv) {
     app.exit(help);
     return Exit::kPassed;
   } catch (const CLI::Error& error) {
-    std::cerr << "linsift: " << histories::printable(error.what()) << '\n';
+    std::cerr << "linsift: "
+              << histories::without_workflow_commands(histories::printable(error.what())) << '\n';
     if (dynamic_cast<const CLI::ValidationError*>(&error) == nullptr)
       std::cerr << '\n' << app.help();
     return Exit::kBadInput;

@@ -103,7 +103,8 @@ std::vector<Signature> signatures_of(const Definition& definition) {
   for (const OperationDefinition& operation : definition.operations) {
     signatures.push_back({.name = operation.name,
                           .arity = operation.domains.size(),
-                          .returns_nothing = operation.returns == detail::Returns::kNothing});
+                          .returns_nothing = operation.returns == detail::Returns::kNothing,
+                          .exact_spelling = true});
   }
   return signatures;
 }

@@ -18,6 +18,9 @@ namespace {
 constexpr std::uint64_t kFirstKeyStallLimit = 1 << 14;
 constexpr std::uint64_t kStallLimitFactor = 16;
 constexpr std::size_t kOperationsPerThread = 2048;
+// For each operation: in the codebook, and in that and the split by key.
+constexpr std::size_t kCodeBytes = 8;
+constexpr std::size_t kKeyBytes = 64;
 
 bool says_nothing(const History& history) {
   return !history.operations.empty() &&
@@ -50,10 +53,18 @@ class Checker::Impl {
     Budget budget = budget_of(settings_);
     const bool silent = says_nothing(history);
     if (!silent && uses_monitors() && history.operations.size() >= kFewestToMonitor &&
-        monitor(specification(), specification().init(), history, settings_.wants_witness,
+        monitor(specification(), specification().init(), history, settings_.wants_witness, budget,
                 decision)) {
       return absl::OkStatus();
     }
+    const std::size_t count = history.operations.size();
+    const std::size_t tables =
+        count * (specification().per_key() == nullptr ? kCodeBytes : kKeyBytes);
+    if (count >= kOperationsPerThread && !budget.allows(tables)) {
+      decision.reason = shortfall(budget, 0, count, "operations");
+      return absl::OkStatus();
+    }
+    budget.max_memory -= std::min(tables, budget.max_memory);
     if (absl::Status status = codebook_.read(history); !status.ok()) return status;
     if (silent) {
       decision.reason = "every operation is pending, so there is no result to check";
@@ -185,6 +196,25 @@ absl::StatusOr<Decision> decide(const AnyModel& model, const History& history,
   absl::Status status = Checker(model, settings).check(history, decision);
   if (!status.ok()) return status;
   return decision;
+}
+
+absl::StatusOr<Decision> decide_recorded(const AnyModel& model, const History& history,
+                                         const Settings& settings) {
+  absl::StatusOr<Decision> decision = decide(model, history, settings);
+  if (!decision.ok() || decision->verdict != Verdict::kLinearizable) return decision;
+  const Specification& specification = model.specification();
+  const auto has_no_result = [&](const Operation& each) {
+    if (each.pending || !each.may_fail) return each.pending && !each.blocked;
+    if (!each.result.is_null())
+      return each.result == Value(false) || each.result == Value::list({});
+    const std::size_t code = *specification.find(history.name_of(each), each.args.size());
+    return !specification.signatures()[code].returns_nothing;
+  };
+  if (!std::ranges::all_of(history.operations, has_no_result)) return decision;
+  // A reader keeps the names of the failed operations that it drops.
+  return Decision{.reason = history.names.empty()
+                                ? "the history is empty, so there is nothing to check"
+                                : "every operation failed, so there is no result to check"};
 }
 
 }  // namespace linsift::checker

@@ -66,4 +66,9 @@ class Checker {
 absl::StatusOr<Decision> decide(const AnyModel& model, const History& history,
                                 const Settings& settings = {});
 
+// The same for a history that a user recorded, which must not pass unless it has a result to check:
+// one that is empty, or in which every operation failed, is unknown.
+absl::StatusOr<Decision> decide_recorded(const AnyModel& model, const History& history,
+                                         const Settings& settings);
+
 }  // namespace linsift::checker

@@ -144,7 +144,30 @@ std::optional<std::uint32_t> Cuts::last_reset_before(std::int64_t time) const {
   return last;
 }
 
+// A counter's adds commute, so those that are over go into its first state. One that overlaps them
+// then sees them all, and its result can no longer be checked.
+Slice Cuts::summed_until(std::int64_t time) const {
+  const auto is_over = [&](const Operation& each) { return end_of(each) < time && !each.may_fail; };
+  const Value& init = slice_.part().init;
+  std::uint64_t sum = init.is_null() ? 0 : init.as_integer();
+  std::optional<std::int64_t> last_return;
+  for (const Operation& each : slice_.history().operations) {
+    if (!is_over(each) || each.args.size() == 0) continue;
+    sum += each.args[0].as_integer();
+    last_return = std::max(last_return.value_or(each.ret), each.ret);
+  }
+  Slice rest = slice_.filtered([&](std::uint32_t position, Operation& operation) {
+    if (operation.blocked || is_over(operation)) return false;
+    if (operation.pending || operation.call > last_return) return true;
+    operation.unchecked = true;
+    return roles_[position].own == kNone;
+  });
+  if (last_return) rest.set_init(sum);
+  return rest;
+}
+
 Slice Cuts::since(std::int64_t time) const {
+  if (slice_.part().specification.identity().family == Family::kCounter) return summed_until(time);
   const std::optional<std::uint32_t> reset = last_reset_before(time);
   if (!reset) {
     std::vector<bool> units(lives_.size());

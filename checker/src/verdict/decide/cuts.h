@@ -24,7 +24,7 @@ class Cuts {
   // Marks the units that the operation at `position` needs in order to stay.
   void mark(std::uint32_t position, std::vector<bool>& units) const;
 
-  // Without as much as may go of what was over before `time`.
+  // Without as much as may go of what was over before `time`. The first state may change.
   Slice since(std::int64_t time) const;
 
   // What happens between two times, and as little else as may be. If `witnesses` is not 0, that
@@ -50,6 +50,7 @@ class Cuts {
   };
 
   void group_values(Machine& machine, std::span<const Call> calls);
+  Slice summed_until(std::int64_t time) const;
   std::optional<std::uint32_t> last_reset_before(std::int64_t time) const;
 
   const Slice& slice_;

@@ -24,6 +24,8 @@ std::optional<Container> container_of(Identity identity) {
       return Container::kLargestFirst;
     case Family::kSet:
       return Container::kSet;
+    case Family::kGrowOnlySet:
+      return Container::kGrowOnlySet;
     case Family::kRegister:
       return Container::kRegister;
     case Family::kCounter:
@@ -65,13 +67,14 @@ bool has_monitor(const Specification& specification) {
 }
 
 bool monitor(const Specification& specification, const Value& init, const History& history,
-             bool wants_witness, Decision& decision) {
+             bool wants_witness, const Budget& budget, Decision& decision) {
   const std::optional<Container> container = container_of(specification.identity());
   if (!container) return false;
   std::vector<Method> methods;
   methods.reserve(history.names.size());
   for (const std::string& name : history.names) methods.push_back(method_of(specification, name));
-  MonitorAnswer answer = run_monitor(history, {*container, methods, init, {}, wants_witness});
+  MonitorAnswer answer = run_monitor(
+      history, {*container, methods, init, {}, wants_witness, budget.deadline, budget.max_memory});
   if (answer.verdict == MonitorAnswer::Verdict::kNotApplicable) return false;
   const bool legal = answer.verdict == MonitorAnswer::Verdict::kLinearizable;
   decision.verdict = legal ? Verdict::kLinearizable : Verdict::kNotLinearizable;

@@ -6,6 +6,7 @@
 #include "decide/checker.h"
 #include "linsift/history.h"
 #include "models/specification.h"
+#include "search/budget.h"
 
 namespace linsift::checker {
 
@@ -14,9 +15,9 @@ inline constexpr std::size_t kFewestToMonitor = 24;
 
 bool has_monitor(const Specification& specification);
 
-// Returns whether it decided. It makes no pass over the operations itself, and they need not be
-// valid.
+// Returns whether it decided, within the budget. It makes no pass over the operations itself, and
+// they need not be valid.
 bool monitor(const Specification& specification, const Value& init, const History& history,
-             bool wants_witness, Decision& decision);
+             bool wants_witness, const Budget& budget, Decision& decision);
 
 }  // namespace linsift::checker

@@ -13,6 +13,8 @@ namespace linsift::checker {
 
 class Slice {
  public:
+  static constexpr std::size_t kBytesPerOperation = sizeof(Operation) + 16;
+
   // Without the part's keys, and with the edges that lie within it. The specification must outlive
   // the slice.
   explicit Slice(const Part& part);
@@ -31,6 +33,8 @@ class Slice {
     }
     return made;
   }
+
+  void set_init(Value init) { init_ = std::move(init); }
 
   // What was known at `time`: later calls are gone, and calls still open are pending. It is legal
   // if the slice is. Blocked operations, which never took effect, are left out.

@@ -93,13 +93,15 @@ class Refuter {
   ExtraOrder links_;
 };
 
-bool monitor_part(const Part& part, bool wants_witness, Decision& decision) {
+bool monitor_part(const Part& part, bool wants_witness, Budget budget, Decision& decision) {
   if (part.size() < kFewestToMonitor || !has_monitor(part.specification)) return false;
   if (part.keys == 0 && part.size() == part.history.operations.size()) {
-    return monitor(part.specification, part.init, part.history, wants_witness, decision);
+    return monitor(part.specification, part.init, part.history, wants_witness, budget, decision);
   }
+  if (part.size() > budget.max_memory / Slice::kBytesPerOperation) return false;
+  budget.max_memory -= part.size() * Slice::kBytesPerOperation;
   const Slice slice(part);
-  if (!monitor(part.specification, part.init, slice.history(), wants_witness, decision))
+  if (!monitor(part.specification, part.init, slice.history(), wants_witness, budget, decision))
     return false;
   for (std::uint32_t& index : decision.witness) index = part.members[index];
   for (std::uint32_t& index : decision.suspects) index = part.members[index];
@@ -142,13 +144,12 @@ bool Solver::solve(const Part& part, const Options& options, Budget& budget, Dec
   decision.witness.clear();
   decision.suspects.clear();
   decision.reason.clear();
-  if (options.monitors && monitor_part(part, options.wants_witness, decision)) return true;
-  if (!links_.find(part)) return false;
-  if (part.size() > budget.max_memory / Search::kBytesPerOperation) {
-    budget.spent = Budget::Limit::kMemory;
+  if (options.monitors && monitor_part(part, options.wants_witness, budget, decision)) return true;
+  if (part.size() > kShort && !budget.allows(part.size() * Search::kBytesPerOperation)) {
     decision.reason = shortfall(budget, 0, part.size(), "operations");
     return true;
   }
+  if (!links_.find(part)) return false;
 
   const Progress progress = search(part, options.stall_limit, budget, decision);
   if (progress == Progress::kLegal) {

@@ -23,6 +23,7 @@ class Trimmer {
 
   template <class Wanted>
   bool keep_units_of(Wanted wanted) {
+    if (probe_.spent()) return false;
     const Cuts cuts(slice_);
     std::vector<bool> units(cuts.units());
     for (std::uint32_t i = 0; i < slice_.size(); ++i) {
@@ -39,18 +40,19 @@ class Trimmer {
   }
 
   void drop_the_past() {
-    if (!time_) return;
+    if (!time_ || probe_.spent()) return;
     const std::vector<std::int64_t> times = slice_.returns();
     const std::size_t end = std::ranges::upper_bound(times, *time_) - times.begin();
     const Cuts cuts(slice_);
     // A few returns more than the least keep in sight what the fault contradicts.
-    for (std::size_t reach = 2; reach < end; reach += (reach + 1) / 2) {
+    for (std::size_t reach = 2; reach < end && !probe_.spent(); reach += (reach + 1) / 2) {
       if (adopt(cuts.since(times[end - reach]))) return;
     }
   }
 
   // Tries to do without runs of units, of ever shorter length. Returns whether any went.
   bool drop_units() {
+    if (probe_.spent()) return false;
     const std::size_t before = slice_.size();
     std::optional<Cuts> cuts(std::in_place, slice_);
     for (std::size_t run = cuts->units(); run > 0; run = run == 1 ? 0 : (run + 1) / 2) {
@@ -88,7 +90,7 @@ class Trimmer {
 }  // namespace
 
 Slice excerpt_of(const Fault& fault, std::span<const std::uint32_t> suspects, Probe& probe) {
-  if (fault.deadlock) return fault.slice;
+  if (fault.deadlock || probe.spent()) return fault.slice;
   Trimmer trimmer(fault, probe);
   trimmer.keep_only(suspects);
   if (trimmer.result().size() > kSmall) trimmer.drop_the_past();

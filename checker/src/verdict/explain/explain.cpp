@@ -21,7 +21,9 @@ constexpr std::size_t kMostMoves = 1000;
 constexpr std::size_t kLongestState = 200;
 constexpr std::size_t kMostPossible = 8;
 constexpr std::size_t kMostTries = 48;
-// The copies of a history that explaining it holds at once, and a search of one.
+// For each operation: the copies of a history that explaining it holds at once, and those with a
+// search of one.
+constexpr std::size_t kBytesOfCopies = 340;
 constexpr std::size_t kBytesPerOperation = 480;
 // Without a deadline, no one check for an explanation takes more steps than this.
 constexpr std::uint64_t kMostSteps = 200'000'000;
@@ -149,7 +151,7 @@ void find_possible(Slice& slice, std::uint32_t culprit, std::vector<Value> guess
   for (const Value& guess :
        answers ? *answers : likely_answers(slice, culprit, std::move(guesses))) {
     if (!tried.insert(guess).second) continue;
-    if (possible.size() == kMostPossible || tried.size() > tries) {
+    if (possible.size() == kMostPossible || probe.spent() || tried.size() > tries) {
       full = false;
       break;
     }
@@ -187,16 +189,23 @@ Explanation explain(const AnyModel& model, const History& history, const Decisio
   Budget budget = budget_of(settings);
   if (!budget.deadline) budget.max_steps = std::min(budget.max_steps, kMostSteps);
 
-  if (whole.size() > budget.max_memory / kBytesPerOperation) {
-    explanation.sentence = "no order of the operations is legal; saying why needs more memory";
+  if (!budget.allows(whole.size() * kBytesPerOperation)) {
+    explanation.sentence = budget.spent == Budget::Limit::kMemory
+                               ? "no order of the operations is legal; saying why needs more memory"
+                               : "no order of the operations is legal; saying why needs more time";
     return explanation;
   }
+  budget.max_memory -= whole.size() * kBytesOfCopies;
 
   const Fault fault = locate(model, Slice(whole), decision.suspects, budget);
   Probe probe(fault.slice.part().specification, budget);
   const Slice excerpt = excerpt_of(fault, decision.suspects, probe);
   explanation.deadlock = fault.deadlock;
   explanation.excerpt = excerpt.history();
+  if (excerpt.part().specification.identity().family == Family::kCounter &&
+      excerpt.part().init != cell_of(whole.specification).init()) {
+    explanation.excerpt_init = excerpt.part().init;
+  }
   explanation.excerpt_sources = excerpt.sources();
   for (std::size_t i = 0; i < excerpt.size(); ++i) {
     explanation.excerpt.operations[i].args = history.operations[excerpt.sources()[i]].args;
@@ -204,7 +213,7 @@ Explanation explain(const AnyModel& model, const History& history, const Decisio
 
   if (fault.deadlock) {
     blame_blocked(whole, fault, budget, explanation);
-  } else if (fault.is_first && fault.time) {
+  } else if (fault.is_first && fault.time && budget.allows(0)) {
     Slice slice = fault.slice.until(*fault.time);
     if (const std::optional<std::uint32_t> culprit =
             culprit_of(slice, excerpt, *fault.time, probe)) {
@@ -226,11 +235,15 @@ Explanation explain(const AnyModel& model, const History& history, const Decisio
   return explanation;
 }
 
-Explanation narrate(const AnyModel& model, const History& history, const Decision& decision) {
+Explanation narrate(const AnyModel& model, const History& history, const Decision& decision,
+                    const Settings& settings) {
+  Budget budget = budget_of(settings);
+  budget.max_steps = std::min(budget.max_steps, kMostSteps);
   Explanation explanation;
+  if (!budget.allows(history.operations.size() * kBytesPerOperation)) return explanation;
   Codebook codebook(model.specification());
   if (!codebook.read(history).ok()) return explanation;
-  Replayer(codebook.part(history), decision.witness, std::nullopt, true, {.max_steps = kMostSteps})
+  Replayer(codebook.part(history), decision.witness, std::nullopt, true, budget)
       .fill_prefix(explanation);
   return explanation;
 }

@@ -33,8 +33,9 @@ struct Explanation {
 
   // A part that is illegal by itself, cut only in ways that keep a legal history legal. Operations
   // keep their lines and times, but some may have become pending or unchecked. It is as small as
-  // the model's cuts allow, which for a counter or a custom model can be long.
+  // the model's cuts allow, which for a custom model can be long.
   History excerpt;
+  std::optional<Value> excerpt_init;           // Its first state, if not the history's.
   std::vector<std::uint32_t> excerpt_sources;  // For each of its operations. Ascending.
 
   // One line with no full stop, safe to print, that cites lines where the operations have them:
@@ -58,6 +59,7 @@ Explanation explain(const AnyModel& model, const History& history, const Decisio
 std::string possible_text(const Explanation& explanation);
 
 // For a linearizable history with its witness: fills in only the prefix and what goes with it.
-Explanation narrate(const AnyModel& model, const History& history, const Decision& decision);
+Explanation narrate(const AnyModel& model, const History& history, const Decision& decision,
+                    const Settings& settings = {});
 
 }  // namespace linsift::checker

@@ -40,9 +40,9 @@ Fault propose(const Slice& whole, std::span<const std::uint32_t> suspects, std::
 
   Probe probe(part.part().specification, budget);
   const std::size_t centre = std::ranges::lower_bound(times, guess) - times.begin();
-  if (centre > 4 * kFirstReach) {
+  if (centre > 4 * kFirstReach && !probe.spent()) {
     const Cuts cuts(part);
-    for (std::size_t reach = kFirstReach; 2 * reach < centre; reach *= 16) {
+    for (std::size_t reach = kFirstReach; 2 * reach < centre && !probe.spent(); reach *= 16) {
       Slice slice = cuts.since(times[centre - reach]);
       const std::optional<std::int64_t> time = first_illegal(slice, guess, probe);
       // Before that, the operations that were cut could have made up for the fault.
@@ -61,7 +61,7 @@ std::optional<std::int64_t> first_illegal(const Slice& slice, std::int64_t guess
   std::size_t low = 0;              // Legal before this one,
   std::size_t high = times.size();  // and illegal by this one, if there is such.
   std::size_t at = std::ranges::lower_bound(times, guess) - times.begin();
-  for (std::size_t stride = 1; low < high; stride *= 2) {
+  for (std::size_t stride = 1; low < high && !probe.spent(); stride *= 2) {
     if (at < low || at >= high) at = stride == 1 ? high - 1 : low + (high - low) / 2;
     if (probe.rejects(slice.until(times[at]))) {
       high = at;
@@ -101,7 +101,7 @@ Fault locate(const AnyModel& model, const Slice& whole, std::vector<std::uint32_
   const std::vector<std::int64_t> times = whole.returns();
   std::size_t legal = 0;  // The history is legal before this one of the times.
   // Halving every other turn bounds the turns, however many faults there are.
-  for (bool halve = false; fault.time; halve = !halve) {
+  for (bool halve = false; fault.time && Budget(budget).allows(0); halve = !halve) {
     const std::size_t illegal = std::ranges::lower_bound(times, *fault.time) - times.begin();
     fault.is_first = illegal <= legal;
     if (fault.is_first) break;

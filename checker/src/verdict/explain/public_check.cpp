@@ -1,4 +1,5 @@
 // linsift::check: a verdict and its explanation, for users.
+#include <chrono>
 #include <ostream>
 #include <stdexcept>
 #include <string>
@@ -7,6 +8,7 @@
 #include "decide/checker.h"
 #include "explain/explain.h"
 #include "linsift/check.h"
+#include "models/catalog.h"
 
 namespace linsift {
 
@@ -21,14 +23,17 @@ std::ostream& operator<<(std::ostream& out, const CheckResult& result) {
   return out << result.verdict << (result.explanation.empty() ? "" : ": ") << result.explanation;
 }
 
-CheckResult check(const AnyModel& model, const History& history, const CheckOptions& options) {
-  const checker::Settings settings = {.time = options.time, .max_memory = options.max_memory};
-  absl::StatusOr<checker::Decision> decision = checker::decide(model, history, settings);
+CheckResult check(const AnyModel& given, const History& history, const CheckOptions& options) {
+  const AnyModel model = checker::model_for_history(given, history);
+  const auto start = std::chrono::steady_clock::now();
+  checker::Settings settings = {.time = options.time, .max_memory = options.max_memory};
+  absl::StatusOr<checker::Decision> decision = checker::decide_recorded(model, history, settings);
   if (!decision.ok()) {
     const std::string message(decision.status().message());
     throw std::invalid_argument(absl::ascii_isdigit(message[0]) ? "line " + message : message);
   }
   if (decision->verdict == Verdict::kNotLinearizable) {
+    if (settings.time) *settings.time -= std::chrono::steady_clock::now() - start;
     decision->reason = checker::explain(model, history, *decision, settings).sentence;
   }
   return {decision->verdict, std::move(decision->witness), std::move(decision->reason)};

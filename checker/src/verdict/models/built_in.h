@@ -42,6 +42,7 @@ SpecificationPtr make_collection(Identity identity, Value init);
 
 SpecificationPtr make_register(Value init);
 SpecificationPtr make_counter(Value init);
+SpecificationPtr make_grow_only_set(Value init);
 SpecificationPtr make_mutex(Value init);
 SpecificationPtr make_multi_register(Value init);
 SpecificationPtr make_semaphore(Value init);

@@ -23,7 +23,7 @@ struct Listing {
   bool bounded = false;  // It may have one.
 };
 
-constexpr std::array<Listing, 19> kListings = {{
+constexpr std::array<Listing, 20> kListings = {{
     {Family::kQueue, "queue", "queue(", true, true},
     {Family::kStack, "stack", "stack(", true, true},
     {Family::kDeque, "deque", "deque("},
@@ -32,6 +32,7 @@ constexpr std::array<Listing, 19> kListings = {{
     {Family::kLargestFirst, "priority-queue(largest)",
      "priority_queue(linsift::models::Order::kLargestFirst"},
     {Family::kSet, "set", "set("},
+    {Family::kGrowOnlySet, "grow-only-set", "set("},
     {Family::kMap, "map", "map("},
     {Family::kRegister, "register", "reg("},
     {Family::kCounter, "counter", "counter("},
@@ -134,6 +135,8 @@ SpecificationPtr make(Identity identity, const Value& init) {
   switch (identity.family) {
     case Family::kSet:
       return keyed(make_member());
+    case Family::kGrowOnlySet:
+      return make_grow_only_set(init);
     case Family::kMap:
       return keyed(make_entry());
     case Family::kKv:
@@ -199,6 +202,16 @@ std::optional<std::string> name_of(const AnyModel& model) {
 std::string declaration_of(Identity identity) {
   return absl::StrCat("linsift::models::", listing_of(identity.family).declaration,
                       identity.bound == 0 ? "" : absl::StrCat(identity.bound), ")");
+}
+
+AnyModel model_for_history(const AnyModel& model, const History& history) {
+  const Specification& given = model.specification();
+  if (given.identity().family != Family::kSet || history.names.empty()) return model;
+  const SpecificationPtr knossos = make_grow_only_set(given.init());
+  const auto is_known = [&](const std::string& name) {
+    return knossos->find(name, 0).ok() || knossos->find(name, 1).ok();
+  };
+  return std::ranges::all_of(history.names, is_known) ? AnyModel(knossos) : model;
 }
 
 AnyModel independent(const AnyModel& model) {

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "linsift/any_model.h"
+#include "linsift/history.h"
 #include "linsift/value.h"
 #include "models/specification.h"
 
@@ -30,6 +31,9 @@ std::optional<std::string> name_of(const AnyModel& model);
 
 // How C++ spells a built-in model: "linsift::models::queue(2)".
 std::string declaration_of(Identity identity);
+
+// `model`, or the grow-only set if it is a set and the history has only Knossos's add and read.
+AnyModel model_for_history(const AnyModel& model, const History& history);
 
 // A `model` for each key, which every operation takes as a further, first argument (--independent).
 AnyModel independent(const AnyModel& model);

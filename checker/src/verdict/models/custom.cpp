@@ -170,7 +170,10 @@ AnyModel detail::compile(CustomModel model) {
       throw std::invalid_argument(absl::StrCat("the model has two operations named \"",
                                                histories::printable(operation.name), "\""));
     }
-    signatures.push_back({operation.name, operation.arity, operation.returns_nothing});
+    signatures.push_back({.name = operation.name,
+                          .arity = operation.arity,
+                          .returns_nothing = operation.returns_nothing,
+                          .exact_spelling = true});
   }
   return AnyModel(
       std::make_shared<checker::CustomSpecification>(std::move(signatures), std::move(model)));

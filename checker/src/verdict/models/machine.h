@@ -28,9 +28,7 @@ using State = std::uint64_t;
 
 // One operation of a model.
 struct Signature {
-  bool answers_to(std::string_view spelling) const {
-    return name == spelling || std::ranges::count(aliases, spelling) > 0;
-  }
+  bool answers_to(std::string_view spelling) const;
 
   std::string name;
   std::size_t arity = 0;
@@ -39,6 +37,8 @@ struct Signature {
   std::vector<std::string> aliases = {};
   // The model itself says when it waits, by giving no outcome. So no answer of it is a failure.
   bool waits = false;
+  // A user's model may tell names apart by letter case. See histories::folded_name().
+  bool exact_spelling = false;
 };
 
 // An operation as a machine sees it.

@@ -6,8 +6,17 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "text/escape.h"
+#include "text/value_text.h"
 
 namespace linsift::checker {
+
+bool Signature::answers_to(std::string_view spelling) const {
+  const auto matches = [&](std::string_view known) {
+    return known == spelling ||
+           (!exact_spelling && histories::folded_name(known) == histories::folded_name(spelling));
+  };
+  return matches(name) || std::ranges::any_of(aliases, matches);
+}
 
 absl::StatusOr<std::size_t> Specification::find(std::string_view name, std::size_t arity) const {
   const Signature* namesake = nullptr;

@@ -30,6 +30,7 @@ enum class Family : std::uint8_t {
   kPerProducerQueue,
   kKQueue,
   kSet,
+  kGrowOnlySet,
   kMap,
   kRegister,
   kCounter,

@@ -15,6 +15,7 @@
 #include "monitors/collection.h"
 #include "monitors/containers.h"
 #include "monitors/covers.h"
+#include "monitors/deadline.h"
 #include "monitors/sorted_order.h"
 #include "monitors/time_set.h"
 
@@ -146,6 +147,7 @@ class CollectionMonitor {
         if (!is_left(item)) continue;
         if (tries_left_ == 0) return false;
         --tries_left_;
+        check_deadline();
         collection_.set_pop(item, collection_.pending_pops[pop]);
         const std::optional<Fault> next = find_fault();
         if (!next) return true;

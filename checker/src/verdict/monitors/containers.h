@@ -10,6 +10,7 @@ namespace linsift::checker::monitors {
 // A queue, a stack or a priority queue.
 MonitorAnswer monitor_collection(const Subject& subject, const Timeline& timeline);
 MonitorAnswer monitor_set(const Subject& subject, const Timeline& timeline);
+MonitorAnswer monitor_grow_only_set(const Subject& subject, const Timeline& timeline);
 // Needs has_distinct_writes().
 MonitorAnswer monitor_register(const Subject& subject, const Timeline& timeline);
 MonitorAnswer monitor_counter(const Subject& subject, const Timeline& timeline);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "monitors/containers.h"
+#include "monitors/deadline.h"
 #include "monitors/sorted_order.h"
 #include "monitors/subject.h"
 #include "monitors/timeline.h"
@@ -19,6 +20,11 @@ using Verdict = MonitorAnswer::Verdict;
 
 // So that small multiples of an index or a time fit in 32 bits.
 constexpr std::size_t kMostOperations = (std::size_t{1} << 29) - 1;
+
+// The most that any monitor has been measured to take.
+std::size_t bytes_per_operation(const MonitorQuery& query) {
+  return query.wants_witness ? 128 : 96;
+}
 
 // Puts each completed idle operation into `order`, before the first operation that is called later.
 std::vector<Index> with_idle(std::vector<Index> order, const Subject& subject,
@@ -45,6 +51,8 @@ MonitorAnswer dispatch(const Subject& subject, const Timeline& timeline) {
   switch (subject.query().container) {
     case Container::kSet:
       return monitor_set(subject, timeline);
+    case Container::kGrowOnlySet:
+      return monitor_grow_only_set(subject, timeline);
     case Container::kRegister:
       return monitor_register(subject, timeline);
     case Container::kCounter:
@@ -88,7 +96,14 @@ MonitorAnswer decide(const Subject& subject) {
 MonitorAnswer run_monitor(const History& history, const MonitorQuery& query) {
   if (!history.edges.empty() || history.operations.size() > monitors::kMostOperations) return {};
   const monitors::Subject subject(history, query);
-  MonitorAnswer answer = monitors::decide(subject);
+  if (subject.size() > query.max_memory / monitors::bytes_per_operation(query)) return {};
+  monitors::current_deadline = query.deadline;
+  MonitorAnswer answer;
+  try {
+    answer = monitors::decide(subject);
+  } catch (const monitors::OutOfTime&) {
+    return {};
+  }
   std::vector<std::uint32_t>& culprits = answer.culprits;
   std::ranges::sort(culprits);
   culprits.erase(std::unique(culprits.begin(), culprits.end()), culprits.end());

@@ -5,6 +5,8 @@
 // need not validate first, and the monitors report no errors.
 #pragma once
 
+#include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -24,6 +26,7 @@ enum class Container : std::uint8_t {
   kSet,
   kRegister,
   kCounter,
+  kGrowOnlySet,
 };
 
 // What an operation's name means to its model, aliases resolved.
@@ -37,7 +40,7 @@ enum class Method : std::uint8_t {
   kInsert,
   kErase,
   kContains,
-  kRead,  // A register's read and a counter's get.
+  kRead,  // Also a counter's get.
   kWrite,
   kCas,
   kAdd,
@@ -53,6 +56,9 @@ struct MonitorQuery {
   // Indices into History::operations, ascending. Absent for all of them.
   std::optional<std::span<const std::uint32_t>> subset;
   bool wants_witness = false;
+  // A monitor that would pass either of these is not applicable.
+  std::optional<std::chrono::steady_clock::time_point> deadline = {};
+  std::size_t max_memory = SIZE_MAX;
 };
 
 struct MonitorAnswer {
