@@ -1,15 +1,14 @@
 linsift_unit_test(harness USES linsift_harness)
+# Threads that wait at the latch spin, which is slow unless they have the cores.
+set_tests_properties(harness PROPERTIES PROCESSORS 2)
 
 set(folder ${CMAKE_CURRENT_LIST_DIR}/real_threads)
 
-add_executable(real_containers ${folder}/containers.cpp)
-target_link_libraries(real_containers PRIVATE linsift::linsift)
-add_test(NAME saved_history COMMAND ${CMAKE_COMMAND} -DTEST=$<TARGET_FILE:real_containers>
+add_executable(moodycamel_order ${folder}/moodycamel.cpp)
+target_link_libraries(moodycamel_order PRIVATE linsift::linsift)
+add_test(NAME saved_history COMMAND ${CMAKE_COMMAND} -DTEST=$<TARGET_FILE:moodycamel_order>
   -DLINSIFT=$<TARGET_FILE:linsift_cli> -DOUT=${CMAKE_CURRENT_BINARY_DIR}/saved_history
   -P ${folder}/check_saved_history.cmake)
-
-# Real threads meet only if they have the cores.
-set_tests_properties(harness saved_history PROPERTIES PROCESSORS 2)
 
 add_test(NAME misuse COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
   "-DINCLUDES=$<TARGET_PROPERTY:linsift,INTERFACE_INCLUDE_DIRECTORIES>"

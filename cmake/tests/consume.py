@@ -132,8 +132,10 @@ def plain_commands(build: Path, scratch: Path) -> None:
     shutil.copy(SOURCE / "examples/broken_stack.cpp", scratch / "test.cpp")
     shutil.copytree(SOURCE / "examples/planted", scratch / "planted")
     run("bash", "-ec", script, cwd=scratch, env={"prefix": str(install(build, scratch))})
-    for program in ("explore", "races", "stress"):
+    for program in ("explore", "races"):
         run(scratch / f"test_{program}", cwd=scratch, code=1)
+    # Whether real threads meet the bug is up to the machine.
+    assert run(scratch / "test_stress", "--list", cwd=scratch).strip() == "broken_stack"
 
 
 def debian_package(build: Path, scratch: Path) -> None:

@@ -1,14 +1,14 @@
 // Small containers with a fault each, and their fixed twins.
 #pragma once
 
-#include <array>
-#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <thread>
+#include <vector>
 
 #include "linsift/linsift.h"
 
@@ -17,51 +17,45 @@ namespace fixtures {
 // Lets another thread in, on any machine, however loaded. A yield could cost a whole time slice.
 inline void dawdle() { std::this_thread::sleep_for(std::chrono::microseconds(1)); }
 
-// A Treiber stack whose nodes are never reused. The faulty pop checks the head and then stores it.
+// In the faulty one a pop is seen only by its own thread until the next push. So two threads pop
+// the same item whether or not they meet.
 class Stack {
  public:
-  // With `dawdles`, the faulty window is wide enough to be hit every few rounds.
-  explicit Stack(bool faulty, bool dawdles = false) : faulty_(faulty), dawdles_(dawdles) {}
+  explicit Stack(bool faulty) : faulty_(faulty) {}
 
   void push(int value) {
-    Node* const node = &nodes_.at(used_.fetch_add(1));
-    node->value = value;
-    node->next = head_.load();
-    while (!head_.compare_exchange_weak(node->next, node)) {
-    }
+    const std::lock_guard lock(mutex_);
+    items_.resize(items_.size() - popped());
+    items_.push_back(value);
+    pops_.clear();
   }
 
   std::optional<int> pop() {
-    for (Node* node = head_.load(); node != nullptr;) {
-      if (dawdles_) dawdle();
-      if (faulty_) head_.store(node->next);
-      if (faulty_ || head_.compare_exchange_weak(node, node->next)) return node->value;
-    }
-    return std::nullopt;
+    dawdle();
+    const std::lock_guard lock(mutex_);
+    if (popped() == items_.size()) return std::nullopt;
+    return items_[items_.size() - ++popped()];
   }
 
  private:
-  struct Node {
-    int value;
-    Node* next;
-  };
+  std::size_t& popped() { return pops_[faulty_ ? std::this_thread::get_id() : std::thread::id()]; }
 
   bool faulty_;
-  bool dawdles_;
-  std::array<Node, 256> nodes_;
-  std::atomic<std::size_t> used_ = 0;
-  std::atomic<Node*> head_ = nullptr;
+  std::mutex mutex_;
+  std::vector<int> items_;
+  std::map<std::thread::id, std::size_t> pops_;  // Since the last push.
 };
 
-inline linsift::Test<Stack> stack_test(std::string_view name, bool faulty, bool dawdles = true) {
-  linsift::Test<Stack> test(name, [=] { return std::make_unique<Stack>(faulty, dawdles); });
+inline linsift::Test<Stack> stack_test(std::string_view name, bool faulty) {
+  linsift::Test<Stack> test(name, [=] { return std::make_unique<Stack>(faulty); });
   test.model(linsift::models::stack());
   test.op("push", &Stack::push, linsift::gen::unique());
   test.op("pop", &Stack::pop);
   return test;
 }
 
-// A bounded queue whose operations wait. The faulty one never wakes a consumer.
+// A bounded queue whose operations wait. In the faulty one a consumer waits without looking first,
+// and is never woken.
 class Channel {
  public:
   Channel(std::size_t capacity, bool faulty) : capacity_(capacity), faulty_(faulty) {}
@@ -76,6 +70,7 @@ class Channel {
 
   int pop() {
     std::unique_lock lock(mutex_);
+    if (faulty_) has_item_.wait(lock);
     has_item_.wait(lock, [&] { return !items_.empty(); });
     const int value = items_.front();
     items_.pop_front();

@@ -1,6 +1,7 @@
 // The public API, end to end, on real threads.
 #include <sched.h>
 
+#include <atomic>
 #include <cassert>
 #include <chrono>
 #include <csignal>
@@ -67,7 +68,7 @@ Program killed() {
 
 TEST_F(RealThreads, CatchesAndShrinksTheFaultyStackAndPassesItsTwin) {
   auto faulty = stack_test("faulty", true);
-  const Result failure = run(faulty, 100'000);
+  const Result failure = run(faulty);
   ASSERT_EQ(failure.kind(), "not-linearizable") << failure;
   EXPECT_LE(failure.operations(), 4U) << failure;
   EXPECT_THAT(failure.json(), ContainsRegex(R"("rate":\{"failures":[1-9])"));
@@ -82,10 +83,10 @@ TEST_F(RealThreads, CatchesAndShrinksTheFaultyStackAndPassesItsTwin) {
 
 TEST_F(RealThreads, WithNoModelTheContainerIsItsOwnSpecification) {
   for (const bool faulty : {false, true}) {
-    linsift::Test<Stack> test("stack", [=] { return std::make_shared<Stack>(faulty, true); });
+    linsift::Test<Stack> test("stack", [=] { return std::make_shared<Stack>(faulty); });
     test.op("push", &Stack::push, gen::unique());
     test.op("pop", [](auto& stack) { return stack.pop(); });
-    const Result result = run(test, faulty ? 100'000 : 500);
+    const Result result = run(test);
     EXPECT_EQ(result.kind(), faulty ? "not-linearizable" : "") << result;
     EXPECT_EQ(result.passed(), !faulty) << result;
     if (!faulty) {
@@ -133,7 +134,7 @@ TEST_F(RealThreads, SlowProgressIsNoHang) {
   test.options().scenario = "nap() | nap()";
   for (int i = 0; i < 25; ++i) test.options().scenario += " nap()";
   const Result result = run(test, 1);
-  EXPECT_FALSE(result.failed()) << result;
+  EXPECT_TRUE(result.passed()) << result;
 }
 
 TEST_F(RealThreads, BlockingOperationsWaitButALostWakeUpIsADeadlock) {
@@ -145,7 +146,7 @@ TEST_F(RealThreads, BlockingOperationsWaitButALostWakeUpIsADeadlock) {
 
   auto faulty = channel_test("faulty", true);
   faulty.options().hang_timeout = 100ms;
-  const Result failure = run(faulty, 100'000);
+  const Result failure = run(faulty);
   EXPECT_EQ(failure.kind(), "deadlock") << failure;
   EXPECT_THAT(read_file(failure.history()), HasSubstr(R"("blocked":true)"));
 }

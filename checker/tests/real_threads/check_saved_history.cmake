@@ -1,5 +1,6 @@
 # moodycamel's queue must fail models::queue(), and `linsift check` must say the same of the history.
-execute_process(COMMAND ${TEST} --filter moodycamel --time 120s --json --out ${OUT}
+# A pop prefers the producer with the most items, so the threads need not meet.
+execute_process(COMMAND ${TEST} --scenario "push(1) ; push(2) push(3) ; pop()" --json --out ${OUT}
   OUTPUT_VARIABLE json RESULT_VARIABLE code)
 string(JSON kind GET "${json}" kind)
 if(NOT code EQUAL 1 OR NOT kind STREQUAL not-linearizable)
