@@ -27,8 +27,9 @@ foreach(folder histories scheduler checker)
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}/include>)
 endforeach()
 target_link_libraries(linsift PRIVATE $<BUILD_INTERFACE:linsift_harness> PUBLIC Threads::Threads)
-target_link_options(linsift PRIVATE LINKER:-Bsymbolic LINKER:--no-undefined LINKER:--as-needed
-  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(linsift PRIVATE LINKER:-Bsymbolic LINKER:--as-needed
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
+  $<$<CXX_COMPILER_ID:GNU>:LINKER:--no-undefined>)  # clang leaves sanitizers to the executable.
 
 include(src/command_line/command_line.cmake)
 include(src/reports/page/page.cmake)

@@ -1,9 +1,13 @@
 # How linsift's own libraries and unit tests are declared. Nothing here is installed.
 
+set(LINSIFT_UNOPTIMISED "" CACHE STRING "Targets that take longer to optimise than to test")
+mark_as_advanced(LINSIFT_UNOPTIMISED)
+
 find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
 if(LINSIFT_TESTING)
   find_package(GTest REQUIRED)
+  add_custom_target(sanitized)
 endif()
 
 function(linsift_strict target)
@@ -12,6 +16,9 @@ function(linsift_strict target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
     $<$<BOOL:${LINSIFT_WERROR}>:-Werror>)
+  if(target IN_LIST LINSIFT_UNOPTIMISED)
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
 endfunction()
 
 # The .cpp files of the given folders, each relative to `base`.
@@ -72,7 +79,22 @@ function(linsift_unit_test folder)
   target_include_directories(${folder}_test PRIVATE tests)
   target_link_libraries(${folder}_test PRIVATE ${arg_USES} GTest::gmock GTest::gtest_main)
   add_test(NAME ${folder} COMMAND ${folder}_test)
-  set_tests_properties(${folder} PROPERTIES LABELS unit)
+  linsift_sanitized(${folder} ${folder}_test)
+endfunction()
+
+# CI runs `test` again under AddressSanitizer and UBSan, if it exists without the scheduler, whose
+# allocator would be in their way. The further arguments are the targets that it needs.
+function(linsift_sanitized test)
+  set_property(TEST ${test} APPEND PROPERTY LABELS sanitized)
+  add_dependencies(sanitized ${ARGN})
+endfunction()
+
+# Takes the tests so far whose whole names match one of the patterns out of the quick tier.
+function(linsift_slow)
+  get_directory_property(tests TESTS)
+  list(JOIN ARGN "|" pattern)
+  list(FILTER tests INCLUDE REGEX "^(${pattern})$")
+  set_property(TEST ${tests} APPEND PROPERTY LABELS slow)
 endfunction()
 
 # Includes every .cmake file of a folder: each declares the tests or benchmarks of one job.

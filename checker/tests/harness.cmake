@@ -15,6 +15,7 @@ add_test(NAME misuse COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
   -DSOURCE=${folder}/misuse.cpp.txt -P ${folder}/check_misuse.cmake)
 
 linsift_add_test(in_googletest SOURCES ${folder}/googletest.cpp LIBRARIES GTest::gtest_main)
+linsift_sanitized(in_googletest.stress in_googletest_stress)
 
 find_package(Catch2 REQUIRED)
 linsift_add_test(in_catch2 SOURCES ${folder}/catch2.cpp LIBRARIES Catch2::Catch2WithMain)

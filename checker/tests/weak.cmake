@@ -1,3 +1,5 @@
+linsift_unit_test(mutants USES linsift_harness)
+
 if(NOT LINSIFT_SCHEDULER)
   return()
 endif()
@@ -9,5 +11,4 @@ linsift_add_test(weak_memory BUILDS explore
 linsift_add_test(mutate BUILDS explore races
   SOURCES tests/weak/mutate_test.cpp
   LIBRARIES GTest::gmock GTest::gtest_main)
-
-linsift_unit_test(mutants USES linsift_harness)
+linsift_slow(weak_memory.explore)

@@ -12,6 +12,5 @@ if(LINSIFT_SCHEDULER)
     _linsift_link_scheduler(engine_${build} ${build}
       linsift_scheduling absl::synchronization GTest::gtest_main)
     add_test(NAME engine.${build} COMMAND engine_${build})
-    set_tests_properties(engine.${build} PROPERTIES LABELS unit)
   endforeach()
 endif()

@@ -1,5 +1,6 @@
-if(NOT LINSIFT_SCHEDULER)
-  return()
+# The memory model is pure code, so it is tested even where the scheduler is not built.
+if(NOT TARGET linsift_weak)
+  linsift_component(linsift_weak ROOT src/simulator FOLDERS weak USES linsift_scheduling)
 endif()
 
 # The litmus programs. The tests of --memory weak read them too.
