@@ -9,7 +9,8 @@ set(budget --executions 5000)
 # Further arguments are further builds to make.
 function(weak_example name build kind)
   set(target weak_${name}_${build})
-  linsift_add_test(weak_${name} SOURCES weak/${name}.cpp BUILDS ${build} ${ARGN} ARGS ${budget})
+  linsift_add_test(weak_${name} SOURCES weak/${name}.cpp BUILDS ${build} ${ARGN}
+    ARGS --memory sc ${budget})
   example_fails(weak_${name}.caught ${target} ${kind} --memory weak --filter ${name})
   add_test(NAME weak_${name}.fixed COMMAND ${target} --memory weak --filter ${name}_fixed ${budget})
 endfunction()

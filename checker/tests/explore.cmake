@@ -16,9 +16,10 @@ if(LINSIFT_SCHEDULER)
 
   linsift_unit_test(explore USES linsift_harness)
   add_dependencies(explore_test explored_bugs_explore explored_bugs_races
-    explored_troubles_explore explored_libraries_explore explored_libraries_races linsift_cli)
+    verdicts_weak_by_default_explore explored_troubles_explore explored_libraries_explore explored_libraries_races linsift_cli)
   target_compile_definitions(explore_test PRIVATE
     BUGS="$<TARGET_FILE:explored_bugs_explore>" RACES="$<TARGET_FILE:explored_bugs_races>"
     LIBRARIES="$<TARGET_FILE_DIR:explored_libraries_races>/explored_libraries"
+    WEAK="$<TARGET_FILE:verdicts_weak_by_default_explore>"
     TROUBLES="$<TARGET_FILE:explored_troubles_explore>" CLI="$<TARGET_FILE:linsift_cli>")
 endif()

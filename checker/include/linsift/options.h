@@ -6,11 +6,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace linsift {
 
 enum class Mode : std::uint8_t { kExplore, kExhaustive, kStress };
-enum class Memory : std::uint8_t { kSc, kWeak };
+enum class Memory : std::uint8_t { kSc, kWeak, kMix };
 enum class Strategy : std::uint8_t { kMix, kRandom, kPct, kPos, kSurw, kDfs };
 
 // Part `index` of `count`, from 1.
@@ -22,7 +23,7 @@ struct Shard {
 // An empty string or optional means that the flag was not given.
 struct Options {
   std::optional<Mode> mode;
-  Memory memory = Memory::kSc;
+  Memory memory = Memory::kMix;
   std::uint64_t seed = 0;
 
   std::optional<std::uint64_t> executions;
@@ -52,6 +53,8 @@ struct Options {
   bool list = false;
   bool json = false;
   std::string junit;
+
+  std::vector<std::string> allow;  // Each is LIMIT or LIMIT:NAME. Flags add to these.
 };
 
 }  // namespace linsift

@@ -11,6 +11,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace linsift {
 namespace checker {
@@ -35,6 +36,7 @@ class Result {
   std::map<std::string, std::uint64_t> outcomes() const;
   bool complete() const;  // False, like pruned() 0, but in exhaustive mode.
   std::uint64_t pruned() const;
+  std::vector<std::string> limits() const;  // The names of those that came into play.
 
   // Of the shrunk failure. Empty or 0 if there is none, or it does not apply.
   std::string kind() const;  // "not-linearizable", "data-race", "deadlock"...

@@ -12,8 +12,23 @@ class Limits : public SubjectTest {
 };
 
 TEST_F(Limits, APassSaysWhatWasExplored) {
-  EXPECT_THAT(trouble("fine --seed 7"), Says(0, "60 executions ("));
-  EXPECT_THAT(trouble("fine --seed 7"), Says(0, "sequentially consistent memory; seed 7"));
+  EXPECT_EQ(trouble("fine").text, "PASSED fine: 60 executions\n");
+  EXPECT_EQ(trouble("fine --json")["limits"], "[]");
+  EXPECT_THAT(trouble("fine --seed 7 --memory sc"),
+              Says(0, "(sequentially consistent memory; seed 7)"));
+}
+
+TEST_F(Limits, AllowAcceptsOnlyWhatItNames) {
+  const std::string test = "stale_failure --executions 10 ";
+  EXPECT_THAT(trouble(test + "--allow no-model"), Says(3, "[--allow unrepeated-failure]"));
+  EXPECT_THAT(trouble(test + "--allow unrepeated-failure:crash"), Says(3, "did not repeat"));
+  EXPECT_THAT(trouble(test + "--allow unrepeated-failure:assertion --allow no-model"),
+              Says(0, "allowed: unrepeated-failure (assertion)"));
+  EXPECT_EQ(
+      trouble(test + "--allow no-model", "LINSIFT_FLAGS='--allow unrepeated-failure'").exit_code,
+      0);
+  EXPECT_THAT(trouble("fine --allow everything"), Says(2, "unrepeated-failure"));
+  EXPECT_THAT(trouble("killed --allow worker-lost"), Says(3, "killed"));
 }
 
 TEST_F(Limits, WhatTheSchedulerCannotSeeIsInconclusive) {
@@ -54,6 +69,7 @@ TEST_F(Limits, AnExecutionThatIsCutOffIsNotCounted) {
   EXPECT_EQ(output["status"], "inconclusive");
   EXPECT_EQ(output["executions"], "0");
   EXPECT_THAT(trouble("endless"), Says(3, "(troubles.cpp:"));
+  EXPECT_THAT(run("$TROUBLES --replay " + output["schedule"]), Says(3, "step limit"));
 }
 
 TEST_F(Limits, NoStrategyStarvesAThreadUntilTheStepLimit) {

@@ -52,6 +52,16 @@ TEST_F(Replay, NeedsNoOtherFlag) {
   }
 }
 
+TEST_F(Replay, KeepsTheLenientJudgementOfTheWeakShare) {
+  save("$WEAK --filter relaxed_ring");
+  EXPECT_THAT(read("saved/bug.schedule"), HasSubstr("memory weak\nlenient yes\n"));
+  EXPECT_THAT(run("$WEAK --replay saved/bug.schedule"), Says(1, "needs weak memory"));
+  // The sound ring is not linearizable under weak memory, and yet its regression passes.
+  run("sed -i s/relaxed_ring/sound_ring/ saved/bug.schedule");
+  EXPECT_THAT(run("$WEAK --filter sound_ring --regressions saved --executions 1"),
+              Says(0, "PASSED"));
+}
+
 TEST_F(Replay, SaysWhereChangedCodeDiverges) {
   save("$BUGS --filter lost_update");
   EXPECT_THAT(run("FIXED=1 $BUGS --replay saved/bug.schedule"), Says(3, "diverged at step"));
@@ -61,7 +71,7 @@ TEST_F(Replay, NamesWhatIsWrongWithAFile) {
   save("$BUGS --filter lost_update");
   for (const auto& [edit, fault] : {std::pair{"head -c 150", "cut off"},
                                     {"sed 's/seed 0/seed 1/'", "corrupt"},
-                                    {"sed 's/schedule 1/schedule 9/'", "newer version"},
+                                    {"sed 's/schedule 2/schedule 9/'", "newer version"},
                                     {"sed s/lost_update/lock_order/", "does not fit this test"}}) {
     run(std::string("mkdir -p bad && ") + edit + " <saved/bug.schedule >bad/a.schedule");
     EXPECT_THAT(run("$BUGS --replay bad/a.schedule"), Says(2, fault));

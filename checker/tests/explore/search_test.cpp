@@ -7,6 +7,7 @@ namespace linsift::subjects {
 namespace {
 
 using testing::HasSubstr;
+using testing::Not;
 
 struct Bug {
   std::string command;
@@ -118,7 +119,7 @@ TEST_F(Search, OrdersWeakExecutionsByHappensBefore) {
   const std::string test = "FIXED=1 $BUGS --executions 20000 --filter ";
   EXPECT_THAT(run(test + "use_after_free --memory weak"), Says(0, "weak memory"));
   EXPECT_THAT(run(test + "ring --memory weak"), Says(0, "weak memory"));
-  EXPECT_THAT(run(test + "strict_ring"), Says(0, "sequentially consistent"));
+  EXPECT_THAT(run(test + "strict_ring --memory sc"), Says(0, "sequentially consistent"));
   const Output strict = run(test + "strict_ring --memory weak --json");
   EXPECT_EQ(strict["kind"], "not-linearizable") << strict;
   EXPECT_THAT(read(strict["schedule"]), HasSubstr("memory weak"));
@@ -168,6 +169,13 @@ TEST_F(Exhaustive, StatesItsBounds) {
                             "sequentially consistent"}) {
     EXPECT_THAT(output, Says(0, words));
   }
+}
+
+TEST_F(Exhaustive, NamesABoundOnlyIfItCameIntoPlay) {
+  const std::string test = "FIXED=1 $BUGS --mode exhaustive --json --filter ";
+  EXPECT_THAT(run(test + "use_after_free")["limits"], HasSubstr("spurious-bound"));
+  EXPECT_THAT(run(test + "use_after_free --spurious off")["limits"], Not(HasSubstr("spurious")));
+  EXPECT_EQ(run(test + "tally")["limits"], "[]");
 }
 
 TEST_F(Exhaustive, SeesEveryOutcome) {

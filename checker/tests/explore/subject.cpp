@@ -23,6 +23,7 @@ std::ostream& operator<<(std::ostream& out, const Output& output) {
 SubjectTest::SubjectTest() {
   setenv("BUGS", BUGS, 1);
   setenv("RACES", RACES, 1);
+  setenv("WEAK", WEAK, 1);
   setenv("TROUBLES", TROUBLES, 1);
   setenv("LIBRARIES", LIBRARIES, 1);
   for (const char* name : {"LINSIFT_FLAGS", "GITHUB_ACTIONS", "TEST_UNDECLARED_OUTPUTS_DIR"}) {

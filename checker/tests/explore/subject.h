@@ -31,7 +31,8 @@ class SubjectTest : public testing::Test {
  protected:
   SubjectTest();
 
-  // A shell command, in which $BUGS, $RACES, $TROUBLES and ${LIBRARIES}_BUILD name the programs.
+  // A shell command, in which $BUGS, $RACES, $WEAK, $TROUBLES and ${LIBRARIES}_BUILD name the
+  // programs.
   Output run(const std::string& command) const;
   std::string read(const std::string& path) const { return shell_.read(path); }
 

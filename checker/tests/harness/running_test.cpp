@@ -315,7 +315,7 @@ TEST_F(Outputs, HostileTextStaysTextEverywhere) {
   EXPECT_THAT(printed.out,
               ContainsRegex("\n::error file=[^,]*running_test.cpp,line=[0-9]+,title="));
   EXPECT_THAT(printed.out, HasSubstr("../a%2Cb%3A\\x1b<i>%3A assertion::"));
-  EXPECT_THAT(printed.out, HasSubstr("50%25\\n::stop"));
+  EXPECT_THAT(printed.out, HasSubstr("50%25 ::stop"));
   const std::string xml = read_file(junit + "suite.xml");
   EXPECT_THAT(xml, HasSubstr(R"(tests="3" failures="1" errors="1")"));
   for (const std::string& text : {xml, read_file(summary)}) {

@@ -42,10 +42,15 @@ std::string error_of(const absl::StatusOr<ScheduleFile>& file) {
 TEST(ScheduleFile, RoundTrips) {
   EXPECT_EQ(parse_schedule(to_text(sample())).value(), sample());
   EXPECT_EQ(parse_schedule(to_text({})).value(), ScheduleFile{});
+  ScheduleFile lenient = sample();
+  lenient.schedule.settings.lenient = true;
+  EXPECT_EQ(parse_schedule(to_text(lenient)).value(), lenient);
 }
 
 TEST(ScheduleFile, VersionOneStaysReadable) {
-  EXPECT_EQ(read_schedule(DATA_DIR "/version-1.schedule").value(), sample());
+  ScheduleFile old = sample();
+  old.version = 1;
+  EXPECT_EQ(read_schedule(DATA_DIR "/version-1.schedule").value(), old);
 }
 
 TEST(ScheduleFile, SurvivesEditors) {
@@ -85,7 +90,7 @@ TEST(ScheduleFile, NamesTheFault) {
   const auto with = [&](const char* from, const char* to) {
     return error_of(parse_schedule(absl::StrReplaceAll(text, {{from, to}})));
   };
-  EXPECT_THAT(with("schedule 1", "schedule 2"), HasSubstr("newer version (2)"));
+  EXPECT_THAT(with("schedule 2", "schedule 3"), HasSubstr("newer version (3)"));
   EXPECT_THAT(with("t0/", "t1/"), HasSubstr("corrupt"));
   EXPECT_THAT(with("test \"", "test "), HasSubstr("'test' line"));
   EXPECT_THAT(error_of(parse_schedule(text + text)), HasSubstr("follows its 'end'"));

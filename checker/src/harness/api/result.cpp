@@ -27,6 +27,7 @@ std::uint64_t Result::executions() const { return run_->findings.executions; }
 std::map<std::string, std::uint64_t> Result::outcomes() const { return run_->findings.outcomes; }
 bool Result::complete() const { return run_->findings.complete.value_or(false); }
 std::uint64_t Result::pruned() const { return run_->findings.pruned.value_or(0); }
+std::vector<std::string> Result::limits() const { return checker::limit_names(run_->findings); }
 
 std::string Result::kind() const {
   return failed() ? std::string(scheduler::name_of(failure_of(*run_).kind)) : "";
@@ -34,7 +35,10 @@ std::string Result::kind() const {
 std::string Result::scenario() const { return failure_of(*run_).shown.scenario; }
 std::size_t Result::operations() const { return failure_of(*run_).shrunk.scenario.size(); }
 std::size_t Result::preemptions() const { return failure_of(*run_).shrunk.preemptions.value_or(0); }
-std::string Result::schedule() const { return failure_of(*run_).saved.schedule; }
+std::string Result::schedule() const {
+  const auto& cut_off = run_->findings.cut_off;
+  return cut_off ? cut_off->path : failure_of(*run_).saved.schedule;
+}
 std::string Result::history() const { return failure_of(*run_).saved.history; }
 std::string Result::page() const { return failure_of(*run_).saved.page; }
 

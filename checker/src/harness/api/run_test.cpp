@@ -8,7 +8,9 @@
 #include "explore/explore.h"
 #include "flags/resolve.h"
 #include "mutate/mutate.h"
+#include "output/save.h"
 #include "scenario/context.h"
+#include "schedule/schedule_file.h"
 #include "stress/stress.h"
 #include "workers/interrupt.h"
 
@@ -44,7 +46,24 @@ absl::StatusOr<Findings> drive(const Definition& definition, const Options& opti
   }
 }
 
+void save_cut_off(const Definition& definition, const Options& options, Findings& findings) {
+  CutOff& cut_off = *findings.cut_off;
+  const absl::StatusOr<std::string> path = save_file(options.out, definition.name, cut_off.text,
+                                                     scheduler::kScheduleExtension, cut_off.text);
+  cut_off.path = path.value_or("");
+  findings.notes.push_back("The schedule of the first execution that was cut off " +
+                           (path.ok()
+                                ? "is in " + *path
+                                : "could not be saved: " + std::string(path.status().message())));
+}
+
 }  // namespace
+
+TestRun unfinished_test(const Definition& definition) {
+  TestRun run = blank_run(definition);
+  run.findings.summary = "the process ended before this test did";
+  return run;
+}
 
 TestRun refuse_test(const Definition& definition, const absl::Status& error) {
   TestRun run = blank_run(definition);
@@ -70,6 +89,7 @@ TestRun run_test(const Definition& definition, const Flags& flags, const Launch&
   findings.notes.insert(findings.notes.end(), notes.begin(), notes.end());
   if (findings.failure && interrupted()) findings.notes.emplace_back("Shrinking was interrupted.");
   if (findings.failure) present(definition, *options, launch, *findings.failure);
+  if (findings.cut_off) save_cut_off(definition, *options, findings);
   run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return run;
 }

@@ -35,7 +35,7 @@ class Campaign {
   std::optional<Tally> run(Plan& plan, std::string_view activity) {
     for (std::size_t number = 0; std::cmp_less(number, task_.options.jobs); ++number) {
       const auto work = [&](Channel& parent) {
-        Job job(plan, quota_, *queue_, states_[number], parent);
+        Job job(task_.definition, plan, quota_, *queue_, states_[number], parent);
         driver_.work(number, job);
       };
       auto worker = Worker::start(work, driver_.worker_options(number));

@@ -5,6 +5,7 @@
 
 #include "linsift/random.h"
 #include "scenario/context.h"
+#include "scenario/vacuity.h"
 #include "workers/interrupt.h"
 #include "workers/message.h"
 
@@ -41,6 +42,9 @@ void Job::open_unit() {
   parent_.beat();
   try {
     tally_.past_end = !plan_.fetch(tally_.unit, unit_);
+    if (!tally_.past_end && unit_.admissible && definition_.model && !total_.can_reject) {
+      tally_.counts.can_reject = can_reject(definition_, unit_.scenario);
+    }
   } catch (...) {
     tally_.stop = {Stop::Why::kBadInput, "while making a scenario: " + current_exception_text()};
   }

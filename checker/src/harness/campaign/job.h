@@ -39,8 +39,14 @@ struct alignas(64) JobState {
 
 class Job {
  public:
-  Job(Plan& plan, const Quota& quota, UnitQueue& queue, JobState& state, Channel& parent)
-      : plan_(plan), quota_(quota), queue_(queue), state_(state), parent_(parent) {}
+  Job(const Definition& definition, Plan& plan, const Quota& quota, UnitQueue& queue,
+      JobState& state, Channel& parent)
+      : definition_(definition),
+        plan_(plan),
+        quota_(quota),
+        queue_(queue),
+        state_(state),
+        parent_(parent) {}
 
   // Closes the tally of the last unit. Null when no other is to be run, as after a stop.
   const Unit* next();
@@ -68,6 +74,7 @@ class Job {
   void close_unit();
   void open_unit();
 
+  const Definition& definition_;
   Plan& plan_;
   const Quota& quota_;
   UnitQueue& queue_;

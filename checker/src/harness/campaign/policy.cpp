@@ -1,11 +1,12 @@
 #include "campaign/policy.h"
 
 #include <algorithm>
-#include <span>
+#include <map>
 #include <string>
 #include <tuple>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -32,28 +33,62 @@ void normalize(LimitHits& hits) {
   hits.erase(std::unique(hits.begin(), hits.end(), repeats), hits.end());
 }
 
-// A phrase for each limit of the hits that are `wanted`.
+// Whether `name` is in the subject, and not as part of a longer identifier.
+bool mentions(std::string_view subject, std::string_view name) {
+  const auto is_word = [&](std::size_t at) {
+    return at < subject.size() && (absl::ascii_isalnum(subject[at]) || subject[at] == '_');
+  };
+  for (std::size_t at = subject.find(name); at != subject.npos; at = subject.find(name, at + 1)) {
+    if (!is_word(at - 1) && !is_word(at + name.size())) return true;
+  }
+  return false;
+}
+
+Effect effect_in_mode(const LimitHit& hit, const Options& options) {
+  const scheduler::LimitRow& row = hit.limit.row();
+  return options.mode == Mode::kStress       ? row.stress
+         : options.mode == Mode::kExhaustive ? row.exhaustive
+                                             : row.sampling;
+}
+
+bool is_allowed(const LimitHit& hit, const Options& options) {
+  return effect_in_mode(hit, options) != Effect::kFatal &&
+         std::ranges::any_of(options.allow, [&](std::string_view text) {
+           const std::size_t colon = text.find(':');
+           return text.substr(0, colon) == hit.limit.row().name &&
+                  (colon == text.npos || mentions(hit.subject, text.substr(colon + 1)));
+         });
+}
+
+// Of hits of one limit.
+std::string phrase_of(const LimitHits& hits, const Options& options) {
+  std::string subjects;
+  std::size_t named = 0;
+  for (; named < hits.size() && subjects.size() < kLongestSubjects; ++named) {
+    absl::StrAppend(&subjects, named > 0 ? ", " : "", hits[named].subject);
+  }
+  if (named < hits.size()) absl::StrAppend(&subjects, ", and ", hits.size() - named, " more");
+  const std::string name(hits[0].limit.row().name);
+  const bool allowed =
+      std::ranges::all_of(hits, [&](const auto& hit) { return is_allowed(hit, options); });
+  if (allowed) return "allowed: " + name + (subjects.empty() ? "" : " (" + subjects + ")");
+  const Effect effect = effect_in_mode(hits[0], options);
+  const bool acceptable = effect == Effect::kNotComplete || effect == Effect::kInconclusive;
+  return absl::StrCat(
+      absl::StrReplaceAll(std::string(hits[0].limit.row().words), {{"{}", subjects}}),
+      acceptable ? " [--allow " : " [", name, "]");
+}
+
+// A phrase for each limit of the hits that are `wanted`. They must be normalized.
 template <class Wanted>
 std::vector<std::string> phrases(const LimitHits& hits, const Options& options, Wanted wanted) {
-  std::vector<std::string> result;
-  for (const scheduler::LimitRow& row : scheduler::kLimits) {
-    std::string subjects;
-    std::size_t unnamed = 0;
-    std::optional<Effect> effect;
-    for (const LimitHit& hit : hits) {
-      if (hit.limit.row().name != row.name || !wanted(hit)) continue;
-      if (subjects.size() > kLongestSubjects) {
-        ++unnamed;
-      } else {
-        absl::StrAppend(&subjects, effect ? ", " : "", hit.subject);
-      }
-      effect = std::max(effect.value_or(Effect::kNone), effect_of(hit, options));
-    }
-    if (!effect) continue;
-    if (unnamed > 0) absl::StrAppend(&subjects, ", and ", unnamed, " more");
-    result.push_back(absl::StrCat(absl::StrReplaceAll(std::string(row.words), {{"{}", subjects}}),
-                                  " [", std::string(row.name), "]"));
+  std::map<std::size_t, LimitHits> by_limit;
+  for (const LimitHit& hit : hits) {
+    if (wanted(hit)) by_limit[hit.limit.index()].push_back(hit);
   }
+  std::vector<std::string> result;
+  result.reserve(by_limit.size());
+  for (const auto& [index, group] : by_limit) result.push_back(phrase_of(group, options));
   return result;
 }
 
@@ -80,16 +115,34 @@ void add_shortfalls(const Task& task, const Totals& totals, LimitHits& limits) {
   if (totals.next * shard.count + shard.index - 1 < task.fixed.size()) {
     limits.push_back({"unreached-scenario", ""});
   }
-  if (!task.definition.is_program() && !task.definition.model) limits.push_back({"no-model", ""});
+  if (task.definition.model) {
+    if (!counts.can_reject) limits.push_back({"vacuous-model", ""});
+  } else if (!task.definition.is_program()) {
+    const auto is_compared = [](const OperationDefinition& operation) {
+      return operation.returns != detail::Returns::kNothing && !operation.unchecked &&
+             !operation.no_effect;
+    };
+    limits.push_back(std::ranges::any_of(task.definition.operations, is_compared)
+                         ? LimitHit{"no-model", ""}
+                         : LimitHit{"no-results", ""});
+  }
 }
 
 }  // namespace
 
+bool is_allowance(const std::string& text) {
+  return scheduler::Limit::named(text.substr(0, text.find(':'))) && !text.ends_with(':');
+}
+
+std::string allowance_form() {
+  const auto name = [](std::string* out, const scheduler::LimitRow& row) { *out += row.name; };
+  return "LIMIT or LIMIT:NAME, where the limits are " +
+         absl::StrJoin(scheduler::kLimits, ", ", name);
+}
+
 Effect effect_of(const LimitHit& hit, const Options& options) {
-  const scheduler::LimitRow& row = hit.limit.row();
-  return options.mode == Mode::kStress       ? row.stress
-         : options.mode == Mode::kExhaustive ? row.exhaustive
-                                             : row.sampling;
+  const Effect effect = effect_in_mode(hit, options);
+  return is_allowed(hit, options) ? std::min(effect, Effect::kNote) : effect;
 }
 
 bool discredits_failure(const LimitHit& hit, const Options& options) {

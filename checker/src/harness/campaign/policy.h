@@ -7,7 +7,11 @@
 
 namespace linsift::checker {
 
-// What the hit does to a run that finds no failure.
+// Whether --allow takes the text; and, for an error, what it takes.
+bool is_allowance(const std::string& text);
+std::string allowance_form();
+
+// What the hit does to a run that finds no failure. One that is allowed is a note.
 scheduler::Effect effect_of(const LimitHit& hit, const Options& options);
 // Whether it keeps a failure from being reported.
 bool discredits_failure(const LimitHit& hit, const Options& options);

@@ -58,6 +58,7 @@ void Counts::add(const Counts& other) {
   failures += other.failures;
   threads = std::max(threads, other.threads);
   actions = std::max(actions, other.actions);
+  can_reject |= other.can_reject;
   out_of_budget |= other.out_of_budget;
   incomplete |= other.incomplete;
   limits.add(other.limits);
@@ -69,6 +70,7 @@ void Totals::add(const Tally& tally) {
   if (tally.counts.executions > 0 && scenarios.size() < kMaxScenariosCounted) {
     scenarios.insert(tally.scenario_hash);
   }
+  if (!cut_off) cut_off = tally.cut_off;
   share = std::max(share, tally.share);
 }
 

@@ -50,6 +50,7 @@ struct Counts {
   std::uint64_t failures = 0;
   std::uint32_t threads = 0;  // The most in one scenario, like the next.
   std::uint32_t actions = 0;
+  bool can_reject = false;     // The model could have, in some scenario.
   bool out_of_budget = false;  // These two of exhaustive search.
   bool incomplete = false;
   scheduler::LimitSet limits;
@@ -79,7 +80,8 @@ struct Tally {
   std::uint64_t scenario_hash = 0;
   double share = 0;  // Of the space, that exhaustive search has covered by its end.
   Outcomes outcomes;
-  LimitHits limits;  // Those that have subjects.
+  LimitHits limits;               // Those that have subjects.
+  std::optional<Sample> cut_off;  // An execution that ran into the step limit.
   std::optional<Stop> stop;
 };
 
@@ -96,8 +98,9 @@ struct Totals {
   Outcomes outcomes;
   absl::flat_hash_set<std::uint64_t> scenarios;  // Their hashes.
   double share = 0;
-  Diagnostics diagnostics;       // With the limits of the tallies too.
-  std::optional<Sample> passed;  // An execution that a worker ran twice, with the same result.
+  Diagnostics diagnostics;        // With the limits of the tallies too.
+  std::optional<Sample> passed;   // An execution that a worker ran twice, with the same result.
+  std::optional<Sample> cut_off;  // The first.
 };
 
 }  // namespace linsift::checker

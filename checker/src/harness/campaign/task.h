@@ -26,7 +26,8 @@ struct Task {
   std::vector<Scenario> fixed;  // They come first.
   bool generates = false;       // Whether others follow.
   // The rest is for simulated threads.
-  scheduler::Settings settings = {};  // Sampling varies the switch points and the heap.
+  scheduler::Settings settings = {};          // Sampling varies the switch points and the heap.
+  std::vector<scheduler::Choice> guide = {};  // Of an older release: see GuidedSearch.
   bool note_sites = false;
   std::uint64_t budget_divisor = 1;  // Of the default budget.
   bool isolated = false;             // Each execution gets a process of its own.
@@ -40,6 +41,7 @@ struct Unit {
   // The rest is for simulated threads.
   scheduler::Settings settings = {};
   scheduler::SearchKind kind = scheduler::SearchKind::kRandom;
+  bool guided = false;
   scheduler::Part part = {};
   double share_before = 0;      // Of the space of an exhaustive search: that of earlier units,
   double share = 0;             // and its own.

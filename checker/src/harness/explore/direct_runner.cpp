@@ -49,6 +49,7 @@ void DirectRunner::load(const Scenario& scenario) {
   scenario_ = scenario;
   workload_.load(scenario_);
   cache_.reset(scenario_.size());
+  lenient_passes_.clear();
 }
 
 const Run& DirectRunner::run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
@@ -73,6 +74,8 @@ const Run& DirectRunner::run(const scheduler::Settings& settings, scheduler::Str
   if (!run_.outcomes.empty()) run_.outcomes.clear();
   collect_observations(&run_.outcomes);
   history_made_ = false;
+  run_.stale_results = false;
+  lenient_ = settings.lenient;
 
   std::uint64_t fingerprint = execution.fingerprint;
   const auto mix = [&](std::uint64_t word) { fingerprint = std::rotl(fingerprint, 7) + word; };
@@ -86,12 +89,14 @@ const Run& DirectRunner::run(const scheduler::Settings& settings, scheduler::Str
     trace_ = engine_.describe(workload_.root());
     rest(false);
   }
-  if (execution.end != End::kFinished) {
+  if (lenient_ && execution.limits.has("unordered-plain-write")) {
+    run_.status = RunStatus::kExcused;
+  } else if (execution.end != End::kFinished) {
     judge_end();
   } else if (!workload_.actions().empty() && !has_known_witness()) {
     make_history(false);
     judge_history();
-    if (run_.status == RunStatus::kPassed) cache_.add(judge_.witness());
+    if (run_.status == RunStatus::kPassed && !run_.stale_results) cache_.add(judge_.witness());
   }
   return run_;
 }
@@ -147,8 +152,20 @@ void DirectRunner::judge_history() {
   } else if (*ruling == Ruling::kDeadlock) {
     fail(FailureKind::kDeadlock, run_.execution->message);
   } else if (*ruling == Ruling::kNotLinearizable) {
-    fail(FailureKind::kNotLinearizable, "");
+    run_.stale_results = lenient_ && run_.execution->reorderings != 0 && passes_leniently();
+    if (!run_.stale_results) fail(FailureKind::kNotLinearizable, "");
   }
+}
+
+bool DirectRunner::passes_leniently() {
+  std::vector<Value> results = workload_.results();
+  const bool all_returned = results.size() == scenario_.size();
+  if (all_returned && lenient_passes_.contains(results)) return true;
+  if (!lenient_judge_) lenient_judge_.emplace(definition_, judge_.model());
+  const bool passes = lenient_judge_->accepts(history_);
+  run_.work += lenient_judge_->steps();
+  if (passes && all_returned) lenient_passes_.insert(std::move(results));
+  return passes;
 }
 
 void DirectRunner::fail(FailureKind kind, std::string_view message) {

@@ -6,12 +6,14 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "explore/runner.h"
 #include "explore/witness_cache.h"
 #include "explore/workload.h"
 #include "scenario/judge.h"
+#include "scenario/lenient.h"
 #include "workers/worker.h"
 
 namespace linsift::checker {
@@ -33,6 +35,7 @@ class DirectRunner final : public Runner {
   void judge_history();
   void fail(FailureKind kind, std::string_view message);
   void leave_unchecked(scheduler::Limit limit, std::string subject);
+  bool passes_leniently();
   bool has_known_witness();
   bool precedes(std::size_t a, std::size_t b) const;
   void make_history(bool asleep);
@@ -46,6 +49,9 @@ class DirectRunner final : public Runner {
   ScenarioWorkload workload_;
   Judge judge_;
   WitnessCache cache_;
+  bool lenient_ = false;  // Of the last run.
+  std::optional<LenientJudge> lenient_judge_;
+  std::set<std::vector<Value>> lenient_passes_;  // Their results, which are all that it looks at.
 
   Scenario scenario_;
   History history_;

@@ -47,8 +47,8 @@ std::string bounds_text(const Task& task, const Counts& counts) {
   if (options.preemptions)
     bounds.push_back("at most " + counted(*options.preemptions, "preemption"));
   if (!options.spurious) bounds.emplace_back("no spurious failures");
-  bounds.emplace_back(options.memory == Memory::kWeak ? "weak memory"
-                                                      : "sequentially consistent memory");
+  if (options.memory == Memory::kWeak) bounds.emplace_back("weak memory");
+  if (options.memory == Memory::kSc) bounds.emplace_back("sequentially consistent memory");
   if (options.non_blocking) bounds.emplace_back("non-blocking");
   if (options.shard.count > 1) {
     bounds.push_back(absl::StrCat("shard ", options.shard.index, "/", options.shard.count));
@@ -199,9 +199,14 @@ class Exploration {
       findings.summary.clear();
       findings.failure = std::move(failed_->failure);
       findings.limits = std::move(failed_->limits);
+      findings.notes = std::move(failed_->notes);
       return findings;
     }
 
+    if (totals_.cut_off) {
+      findings.cut_off = {.text =
+                              schedule_text(task_, scheduler::End::kStepLimit, *totals_.cut_off)};
+    }
     LimitHits& limits = findings.limits;
     add_limits(limits, limits_);
     if (const std::size_t threads = outside_threads(); threads > 0) {

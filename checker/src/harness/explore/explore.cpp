@@ -31,13 +31,18 @@ absl::StatusOr<Task> task_of(const Definition& definition, const Options& option
               !definition.is_program() && options.scenario.empty(), settings_of(options)};
 }
 
+bool is_old(const Saved& saved) { return saved.file.version < scheduler::kScheduleVersion; }
+
 // With the memory model and the checks that it failed under, whatever this run's flags are.
 Task task_of(const Definition& definition, const Options& options, const Saved& saved) {
   Task task{definition, {}, {saved.scenario}, false, saved.file.schedule.settings};
   task.options.seed = saved.file.seed;
+  task.options.memory = task.settings.weak_memory ? Memory::kWeak : Memory::kSc;
+  task.options.allow = options.allow;
   task.options.jobs = options.jobs;
   task.options.hang_timeout = options.hang_timeout;
-  task.budget_divisor = kRegressionBudgetDivisor;
+  if (is_old(saved)) task.guide = saved.file.schedule.choices;
+  task.budget_divisor = is_old(saved) ? 1 : kRegressionBudgetDivisor;
   return task;
 }
 
@@ -74,6 +79,27 @@ absl::StatusOr<Replayed> replay_saved(const Task& task, const Options& options,
   return replayed;
 }
 
+// If the choices of an older release do not give its failure, that proves nothing.
+bool needs_search(const Saved& saved, const Findings& replayed) {
+  return is_old(saved) && !(replayed.failure && name_of(replayed.failure->kind) == saved.file.kind);
+}
+
+// `replayed` stands if it has a failure and the search finds none.
+absl::StatusOr<Findings> search_saved(const Task& task, const Saved& saved, Findings replayed) {
+  absl::StatusOr<Survey> searched = run_exploration(task);
+  if (!searched.ok()) return searched.status();
+  Findings& findings = searched->findings;
+  if (replayed.failure && !findings.failure) return replayed;
+  // A scenario may well have shrunk to a crash between pushes.
+  std::erase(findings.limits, LimitHit{"vacuous-model", ""});
+  findings.notes.push_back(absl::StrCat(
+      "The schedule ", printable(saved.path),
+      is_old(saved) ? " is of an older release, so it was followed as far as it goes, and"
+                    : " no longer fits the code, so",
+      " its scenario was searched afresh (", counted(findings.executions, "execution"), ")."));
+  return findings;
+}
+
 absl::StatusOr<Findings> replay_file(const Definition& definition, const Options& options) {
   const absl::StatusOr<Saved> saved = load_saved(definition, options.replay);
   if (!saved.ok()) return saved.status();
@@ -82,9 +108,13 @@ absl::StatusOr<Findings> replay_file(const Definition& definition, const Options
         "--break-at stops in a debugger, and none is attached: put `gdb --args` before the "
         "command");
   }
-  auto replayed = replay_saved(task_of(definition, options, *saved), options, *saved);
+  const Task task = task_of(definition, options, *saved);
+  absl::StatusOr<Replayed> replayed = replay_saved(task, options, *saved);
   if (!replayed.ok()) return replayed.status();
   Findings& findings = replayed->findings;
+  if (needs_search(*saved, findings) && !options.break_at && !needs_races_build(*saved)) {
+    return search_saved(task, *saved, findings);
+  }
   if (findings.failure) return findings;
   findings.summary = "1 execution: the schedule still fits, and its failure (" +
                      printable(saved->file.kind) + ") is gone";
@@ -93,28 +123,23 @@ absl::StatusOr<Findings> replay_file(const Definition& definition, const Options
   } else if (!replayed->divergence.empty()) {
     findings.limits.push_back({"schedule-diverged", replayed->divergence});
   } else if (findings.executions == 0) {
-    findings.limits.push_back({"no-execution", "the replay did not end"});
+    findings.limits.push_back({"no-execution", "see the other limits"});
   }
   return findings;
 }
 
 absl::StatusOr<Findings> run_regression(const Definition& definition, const Options& options,
                                         const Saved& saved) {
-  const std::string name = "Regression " + printable(saved.path);
   const Task task = task_of(definition, options, saved);
   absl::StatusOr<Replayed> replayed = replay_saved(task, options, saved);
   if (!replayed.ok()) return replayed.status();
-  if (Findings& findings = replayed->findings; findings.failure || replayed->divergence.empty()) {
-    findings.notes.insert(findings.notes.begin(),
-                          name + (findings.failure ? " fails again." : " was replayed."));
-    return findings;
+  Findings& findings = replayed->findings;
+  if (needs_search(saved, findings) || (!findings.failure && !replayed->divergence.empty())) {
+    return search_saved(task, saved, findings);
   }
-  absl::StatusOr<Survey> searched = run_exploration(task);
-  if (!searched.ok()) return searched.status();
-  Findings& findings = searched->findings;
-  findings.notes.push_back(
-      absl::StrCat(name, " no longer fits the code, so its scenario was searched ", "afresh (",
-                   counted(findings.executions, "execution"), ")."));
+  findings.notes.insert(findings.notes.begin(),
+                        "Regression " + printable(saved.path) +
+                            (findings.failure ? " fails again." : " was replayed."));
   return findings;
 }
 
@@ -149,7 +174,9 @@ absl::StatusOr<Survey> regress_and_search(const Definition& definition, const Op
       regressed->failure ? Survey{*regressed, {}} : run_exploration(*task);
   if (!survey.ok()) return survey;
   Findings& findings = survey->findings;
-  findings.notes = regressed->notes;
+  if (!regressed->failure) {
+    findings.notes.insert(findings.notes.begin(), regressed->notes.begin(), regressed->notes.end());
+  }
   if (!findings.failure) add_limits(findings.limits, regressed->limits);
   if (regressed->failure && task->exhaustive()) {
     findings.complete = false;

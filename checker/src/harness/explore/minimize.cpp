@@ -81,8 +81,10 @@ class Minimizer final : public Trials {
     write_script();
     if (!task_.definition.is_program()) {
       shrink(kQuick, kQuickWork);
+      leave_weak_share();
       shrink(kThorough, kThoroughWork);
     }
+    leave_weak_share();
     // Whatever the scenario took, its schedule gets a share.
     limit_ = std::max(work_, kThoroughWork / budget_divisor_) + kSimplifyingWork / budget_divisor_;
     runner_->load(best_.scenario);
@@ -130,6 +132,22 @@ class Minimizer final : public Trials {
     return search(scenario, settings, SearchKind::kDepthFirst, bound, effort_.depth_first) ||
            search(scenario, settings, SearchKind::kPos, bound, effort_.sampled) ||
            search(scenario, other, SearchKind::kPct, bound, effort_.sampled);
+  }
+
+  // A bug that the weak share happened to meet first is simpler to tell without weak memory.
+  void leave_weak_share() {
+    Settings settings = best_.schedule.settings;
+    if (!settings.lenient) return;
+    settings.weak_memory = settings.lenient = false;
+    const Scenario scenario = best_.scenario;
+    runner_->load(scenario);
+    limit_ = allowance_ = work_ + kQuickWork / 8;
+    const std::optional<int> bound = task_.options.preemptions;
+    if (ScriptReader reader(scenario, script_);
+        adopt(scenario, settings, execute(settings, reader)))
+      return;
+    if (search(scenario, settings, SearchKind::kDepthFirst, bound, kThorough.depth_first)) return;
+    search(scenario, settings, SearchKind::kPos, bound, kThorough.sampled);
   }
 
   void edit_script() {

@@ -32,6 +32,9 @@ constexpr std::uint64_t kTinyScenarios = 48;
 // No block is reused in the first ones: a use after free is then reported as that, and not by the
 // wrong result that it goes on to cause.
 constexpr std::uint64_t kPoisonedScenarios = 64;
+// By default, one unit in so many runs under weak memory, but none of the first few scenarios.
+constexpr std::uint64_t kWeakShare = 4;
+constexpr std::uint64_t kConsistentScenarios = 8;
 constexpr std::size_t kLongestForDepthFirst = 5;  // Parallel actions.
 
 template <class T, std::size_t N>
@@ -76,10 +79,31 @@ class SamplingPlan final : public Plan {
     unit.kind = kind(unit.scenario, random);
     // A long spin costs as much as many executions, and depth-first search would take each.
     unit.settings.long_spins = random.below(8) == 0 && unit.kind != SearchKind::kDepthFirst;
+    if (is_weak()) {
+      unit.settings.weak_memory = unit.settings.lenient = true;
+      unit.settings.non_blocking = false;
+    }
+    if (!task_.guide.empty()) follow_guide(unit);
     return true;
   }
 
  private:
+  // The first units are not, so that a bug which needs no weak memory is usually found without it.
+  bool is_weak() const {
+    const bool early = is_fixed() ? round() < kVariants : index_ - opening_ < kConsistentScenarios;
+    return task_.options.memory == Memory::kMix && !early &&
+           Random(~stream(0).next()).below(kWeakShare) == 0;
+  }
+
+  // Under the guide's heap policy, since another would give another kind of failure.
+  void follow_guide(Unit& unit) const {
+    unit.settings.heap = task_.settings.heap;
+    unit.guided = index_ % 2 == 0;
+    if (!unit.guided) return;
+    unit.settings = task_.settings;
+    unit.kind = SearchKind::kRandom;
+  }
+
   Random stream(std::uint64_t which) const {
     return Random(Random(Random(task_.options.seed).next() + 2 * index_ + which).next());
   }

@@ -52,6 +52,15 @@ bool may_wait_for_outside_thread(const Failure& failure) {
 
 }  // namespace
 
+std::string schedule_text(const Task& task, scheduler::End end, const Sample& sample) {
+  return to_text(scheduler::ScheduleFile{.test = task.definition.name,
+                                         .kind = std::string(name_of(end)),
+                                         .scenario = to_text(task.definition, sample.scenario),
+                                         .seed = task.options.seed,
+                                         .built_by = built_by(),
+                                         .schedule = sample.schedule});
+}
+
 Replayed replay(Runner& runner, const Task& task, const Sample& sample, const RunRequest& request) {
   runner.load(sample.scenario);
   scheduler::Replay strategy(sample.schedule.choices);
@@ -75,16 +84,16 @@ Replayed replay(Runner& runner, const Task& task, const Sample& sample, const Ru
     findings.outcomes = run.outcomes;
   }
   if (run.status == RunStatus::kFailed) {
-    const std::string text = to_text(
-        scheduler::ScheduleFile{.test = task.definition.name,
-                                .kind = std::string(name_of(run.kind)),
-                                .scenario = to_text(task.definition, sample.scenario),
-                                .seed = task.options.seed,
-                                .built_by = built_by(),
-                                .schedule = {sample.schedule.settings, run.execution->choices}});
+    const std::string text = schedule_text(
+        task, run.kind, {sample.scenario, {sample.schedule.settings, run.execution->choices}});
     Failure& failure = findings.failure.emplace(runner.failure());
     failure.weak_memory = sample.schedule.settings.weak_memory;
     failure.shrunk.schedule = text;
+    if (sample.schedule.settings.lenient) {
+      findings.notes.emplace_back(
+          "This needs weak memory, under which a share of the default search runs. --memory sc "
+          "leaves that out.");
+    }
     if (may_wait_for_outside_thread(failure)) {
       findings.limits.push_back({"outside-wait", std::string(name_of(failure.kind))});
     }

@@ -18,6 +18,9 @@ struct Replayed {
 
 Replayed replay(Runner& runner, const Task& task, const Sample& sample, const RunRequest& request);
 
+// The file for an execution that ended so.
+std::string schedule_text(const Task& task, scheduler::End end, const Sample& sample);
+
 // The threads of this process, besides the caller, which no fork has.
 std::size_t outside_threads();
 

@@ -14,6 +14,7 @@ enum class RunStatus : std::uint8_t {
   kFailed,
   // Nothing was checked.
   kAbandoned,  // By the strategy.
+  kExcused,    // The lenient share of weak memory leaves it to --memory weak.
   kLimited,    // By Run::limit.
   kBadInput,   // The user's model threw, or refused an argument.
 };
@@ -24,7 +25,8 @@ struct Run {
   RunStatus status = RunStatus::kPassed;
   FailureKind kind = FailureKind::kNotLinearizable;  // If it failed.
   scheduler::Limit limit;
-  std::string message;  // A phrase, if it did not pass. The subject of its limit.
+  bool stale_results = false;  // It passed only because it was judged leniently.
+  std::string message;         // A phrase, if it did not pass. The subject of its limit.
   Outcomes outcomes;
   const scheduler::Execution* execution = nullptr;
   std::uint64_t fingerprint = 0;  // Of its accesses, results and outcomes.

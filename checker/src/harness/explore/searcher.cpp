@@ -8,6 +8,7 @@
 #include "campaign/policy.h"
 #include "exhaustive/exhaustive.h"
 #include "explore/fresh_runner.h"
+#include "explore/guided_search.h"
 #include "explore/plan.h"
 #include "strategies/replay.h"
 
@@ -23,6 +24,8 @@ constexpr std::uint64_t kWorkBetweenLooks = 4096;  // At the clock.
 // To see that executions repeat, every unit is spot-checked at first, and then one in so many.
 constexpr std::uint64_t kCheckedUnits = 64;
 constexpr std::uint64_t kCheckInterval = 4;
+// A unit of the weak share goes on without weak memory once one in so many has been excused.
+constexpr std::uint64_t kExcusedShare = 8;
 
 // Whether the execution had all of the `most` such events that it was allowed.
 bool used_up(const scheduler::Execution& execution, ChoiceKind kind, int most) {
@@ -52,16 +55,29 @@ class Searcher {
 
  private:
   void sample() {
-    auto search = make_search(unit_->kind, unit_->seed, task_.options.preemptions);
-    while (tally_.counts.executions < unit_->executions && job_.goes_on()) {
-      if (search->start()) {
-        if (!count(execute(*search, unit_->settings), unit_->settings, true)) return;
-      } else if (task_.options.strategy == Strategy::kMix) {
-        search = make_search(SearchKind::kRandom, unit_->seed, task_.options.preemptions);
-      } else {
-        return;
+    Settings settings = unit_->settings;
+    auto search = search_of(unit_->kind);
+    for (std::uint64_t excused = 0;
+         tally_.counts.executions < unit_->executions && job_.goes_on();) {
+      if (!search->start()) {
+        if (task_.options.strategy != Strategy::kMix) return;
+        search = search_of(SearchKind::kRandom);
+        continue;
+      }
+      const Run& run = execute(*search, settings);
+      if (!count(run, settings, true)) return;
+      // Executions that cannot be judged must not use up the budget.
+      if (run.status == RunStatus::kExcused && ++excused > unit_->executions / kExcusedShare) {
+        settings.weak_memory = settings.lenient = false;
+        search = search_of(unit_->kind);
       }
     }
+  }
+
+  std::unique_ptr<scheduler::Search> search_of(SearchKind kind) const {
+    auto search = make_search(kind, unit_->seed, task_.options.preemptions);
+    if (!unit_->guided) return search;
+    return std::make_unique<GuidedSearch>(task_.guide, std::move(search), unit_->seed);
   }
 
   void cover() {
@@ -128,12 +144,14 @@ class Searcher {
     }
     switch (run.status) {
       case RunStatus::kPassed:
+        if (run.stale_results) counts.limits.add("stale-results");
         if (wants_first_ && !first_) first_ = sample_of(run, settings);
         return diagnosed_ || diagnose();
       case RunStatus::kAbandoned:
+      case RunStatus::kExcused:
         return true;
       case RunStatus::kLimited:
-        return meet_limit(run);
+        return meet_limit(run, settings);
       case RunStatus::kFailed:
         tally_.stop = {.why = Stop::Why::kFailure, .sample = sample_of(run, settings)};
         tally_.stop->failure.kind = run.kind;
@@ -145,12 +163,16 @@ class Searcher {
   }
 
   // Such executions are slow, and the rest of a sampled unit would be much the same.
-  bool meet_limit(const Run& run) {
+  bool meet_limit(const Run& run, const Settings& settings) {
     const LimitHit hit{run.limit, run.message};
     add_limits(tally_.limits, {hit});
     const Effect effect = effect_of(hit, task_.options);
     if (effect == Effect::kFatal) tally_.stop = {Stop::Why::kLimit};
-    if (effect >= Effect::kInconclusive) ++tally_.counts.unchecked;
+    if (effect >= Effect::kInconclusive) {
+      ++tally_.counts.unchecked;
+      if (run.execution->end == scheduler::End::kStepLimit)
+        tally_.cut_off = sample_of(run, settings);
+    }
     return task_.exhaustive() && effect < Effect::kInconclusive;
   }
 

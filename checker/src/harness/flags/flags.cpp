@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "campaign/policy.h"
 #include "flags/resolve.h"
 #include "scenario/notation.h"
 #include "strategies/search.h"
@@ -67,6 +68,11 @@ std::string nonempty(const std::string& text) {
   return text;
 }
 
+std::string allowance(const std::string& text) {
+  if (is_allowance(text)) return text;
+  throw Refusal{allowance_form()};
+}
+
 Shard shard(const std::string& text) {
   const std::size_t slash = text.find('/');
   try {
@@ -92,8 +98,8 @@ class Flags::Parser {
         "Exit codes: 0 passed, 1 a violation, 2 bad usage, 3 inconclusive.");
     add("--mode", "explore|exhaustive|stress", "How to run; by default, as the build does",
         &Options::mode, choice<Mode>({"explore", "exhaustive", "stress"}));
-    add("--memory", "sc|weak", "The memory model (sc)", &Options::memory,
-        choice<Memory>({"sc", "weak"}));
+    add("--memory", "sc|weak|mix", "The memory model (mix; exhaustive, sc)", &Options::memory,
+        choice<Memory>({"sc", "weak", "mix"}));
     add("--seed", "N|random", "Of scenarios and schedules (0)", &Options::seed,
         [this](const std::string& text) { return seed(text); });
     add("--executions", "N", "Each test's budget, shrinking left out", &Options::executions,
@@ -118,6 +124,8 @@ class Flags::Parser {
     add("--non-blocking", "Fail if a thread cannot finish while the others stand still",
         &Options::non_blocking);
     add("--mutate", "Weaken each memory order, and list what the test catches", &Options::mutate);
+    add_list("--allow", "LIMIT[:NAME]", "Accept a limit that a run names; repeatable",
+             &Options::allow, allowance);
     add("--jobs", "N", "Worker processes (1)", &Options::jobs, number<int>(1, kMostJobs));
     add("--shard", "I/N", "The I-th of N disjoint parts of the work", &Options::shard, shard);
     add("--replay", "FILE", "Run one saved schedule", &Options::replay, nonempty);
@@ -160,20 +168,31 @@ class Flags::Parser {
     });
   }
 
+  template <class Reader>
+  void add_list(const std::string& name, const std::string& form, const std::string& meaning,
+                std::vector<std::string> Options::*field, Reader read) {
+    add_text(name, form, meaning, [=](const std::string& text) -> std::function<void(Options&)> {
+      return [field, value = read(text)](Options& options) { (options.*field).push_back(value); };
+    });
+  }
+
+  // Each use of the flag is an edit.
   void add_text(const std::string& name, const std::string& form, const std::string& meaning,
                 const std::function<std::function<void(Options&)>(const std::string&)>& read) {
     names_.push_back(name);
     const auto take = [=, this](const CLI::results_t& texts) {
-      try {
-        flags_.edits_.push_back(read(texts.back()));
-      } catch (const Refusal& refusal) {
-        throw CLI::ValidationError(name + " takes " + refusal.expected + ", not `" +
-                                   histories::abbreviated(texts.back()) + "`");
+      for (const std::string& text : texts) {
+        try {
+          flags_.edits_.push_back(read(text));
+        } catch (const Refusal& refusal) {
+          throw CLI::ValidationError(name + " takes " + refusal.expected + ", not `" +
+                                     histories::abbreviated(text) + "`");
+        }
       }
       flags_.given_.insert(name);
       return true;
     };
-    app_.add_option(name, take, meaning)->type_name(form)->take_last();
+    app_.add_option(name, take, meaning)->type_name(form)->take_all();
   }
 
   void add(const std::string& name, const std::string& meaning, bool Options::*field) {

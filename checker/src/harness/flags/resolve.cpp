@@ -1,10 +1,12 @@
 #include "flags/resolve.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <optional>
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "campaign/policy.h"
 #include "execution/engine.h"
 #include "scenario/notation.h"
 
@@ -56,6 +58,9 @@ void check_bounds(const Options& options, Resolver& resolver) {
   resolver.bound("shard.index", options.shard.index, 1, options.shard.count);
   resolver.bound("hang_timeout", options.hang_timeout.count(), 1, kMostExecutions);
   if (options.time) resolver.bound("time", options.time->count(), 1, kMostExecutions);
+  if (!std::ranges::all_of(options.allow, is_allowance)) {
+    resolver.status.Update(absl::InvalidArgumentError("options().allow takes " + allowance_form()));
+  }
 }
 
 void choose_mode(Options& options, const Flags& flags, Build build, Resolver& resolver) {
@@ -97,7 +102,8 @@ absl::StatusOr<Options> resolve(const Options& defaults, const Flags& flags, Bui
         build == Build::kStress
             ? "needs the scheduler, which the stress build lacks: use the explore or races build"
             : "needs the scheduler, which --mode stress does not use";
-    resolver.forbid("--memory", &Options::memory, "weak " + reason);
+    if (options.memory == Memory::kWeak)
+      resolver.forbid("--memory", &Options::memory, "weak " + reason);
     resolver.forbid("--strategy", &Options::strategy, reason);
     resolver.forbid("--preemptions", &Options::preemptions, reason);
     resolver.forbid("--spurious", &Options::spurious, "off " + reason);
@@ -125,6 +131,8 @@ absl::StatusOr<Options> resolve(const Options& defaults, const Flags& flags, Bui
   }
 
   if (options.mutate && !flags.has("--memory")) options.memory = Memory::kWeak;
+  if (options.mode == Mode::kExhaustive && options.memory == Memory::kMix)
+    options.memory = Memory::kSc;
   if (options.out.empty()) {
     const char* const outputs = std::getenv("TEST_UNDECLARED_OUTPUTS_DIR");
     options.out = outputs != nullptr && *outputs != '\0' ? outputs : "linsift-failures";

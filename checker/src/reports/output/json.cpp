@@ -12,21 +12,36 @@ namespace {
 using histories::Json;
 
 void add_failure(Json& object, const Failure& failure) {
-  const auto add_path = [&](std::string_view key, const std::string& path) {
-    if (!path.empty()) object.set(key, path);
+  const auto add_text = [&](std::string_view key, const std::string& text) {
+    if (!text.empty()) object.set(key, text);
   };
   object.set("kind", name_of(failure.kind));
   object.set("scenario", failure.shown.scenario);
   object.set("operations", failure.shrunk.scenario.size());
   if (failure.shrunk.preemptions) object.set("preemptions", *failure.shrunk.preemptions);
-  add_path("schedule", failure.saved.schedule);
-  add_path("history", failure.saved.history);
-  add_path("page", failure.saved.page);
-  add_path("original", failure.saved.original);
+  add_text("schedule", failure.saved.schedule);
+  add_text("history", failure.saved.history);
+  add_text("page", failure.saved.page);
+  add_text("original", failure.saved.original);
+  if (!failure.saved.error.empty()) {
+    object.set("unsaved", "the failure could not be saved: " + failure.saved.error);
+    if (failure.saved.schedule.empty()) add_text("schedule_text", failure.shrunk.schedule);
+  }
   if (failure.original) object.set("original_scenario", failure.shown.original_scenario);
   if (const auto& rate = failure.rate) {
     object.set("rate", Json::object({{"failures", rate->failures}, {"executions", rate->rounds}}));
   }
+}
+
+void add_limits(Json& object, const Findings& findings) {
+  object.set("limits", Json::array_of(limit_names(findings)));
+  std::map<std::string_view, std::vector<std::string>> subjects;
+  for (const scheduler::LimitHit& hit : findings.limits) {
+    if (!hit.subject.empty()) subjects[hit.limit.row().name].push_back(hit.subject);
+  }
+  Json by_name = Json::object();
+  for (const auto& [name, list] : subjects) by_name.set(name, Json::array_of(list));
+  if (!subjects.empty()) object.set("limit_subjects", by_name);
 }
 
 Json mutant_json(const Mutant& mutant) {
@@ -60,7 +75,10 @@ std::string run_json(const TestRun& run) {
   if (findings.complete) object.set("complete", *findings.complete);
   if (findings.pruned) object.set("pruned", *findings.pruned);
   if (findings.failure) add_failure(object, *findings.failure);
+  if (findings.cut_off && !findings.cut_off->path.empty())
+    object.set("schedule", findings.cut_off->path);
   object.set("seed", run.seed).set("message", message_text(run));
+  add_limits(object, findings);
   if (!findings.notes.empty()) object.set("notes", Json::array_of(findings.notes));
   if (findings.mutation) {
     object.set("mutants", Json::array_of(findings.mutation->mutants, mutant_json));

@@ -4,6 +4,15 @@
 
 namespace linsift::checker {
 
+std::vector<std::string> limit_names(const Findings& findings) {
+  std::vector<std::string> names;
+  for (const scheduler::LimitHit& hit : findings.limits) {
+    const std::string_view name = hit.limit.row().name;
+    if (std::ranges::count(names, name) == 0) names.emplace_back(name);
+  }
+  return names;
+}
+
 std::string status_text(const TestRun& run) {
   const TestStatus status = run.findings.status;
   return status == TestStatus::kPassed   ? "passed"

@@ -19,6 +19,12 @@ using Outcomes = std::map<std::string, std::uint64_t>;
 
 enum class TestStatus : std::uint8_t { kPassed, kFailed, kInconclusive };
 
+// The schedule of an execution that ran into the step limit.
+struct CutOff {
+  std::string text = {};
+  std::string path = {};  // Empty until it is saved.
+};
+
 struct Findings {
   TestStatus status = TestStatus::kInconclusive;
   std::uint64_t executions = 0;  // That were checked, shrinking left out.
@@ -33,6 +39,7 @@ struct Findings {
   std::optional<std::uint64_t> overlapped;  // On real threads: executions in which operations did.
   std::optional<std::uint64_t> suppressed_races;
   std::optional<MutationRun> mutation;
+  std::optional<CutOff> cut_off;
   std::optional<Failure> failure;  // Exactly if it failed.
 };
 
@@ -44,6 +51,9 @@ struct TestRun {
   bool refused = false;  // Bad usage or bad input. The findings are inconclusive, and say why.
   Findings findings;
 };
+
+// Each once.
+std::vector<std::string> limit_names(const Findings& findings);
 
 // "passed", "failed" or "inconclusive".
 std::string status_text(const TestRun& run);

@@ -56,6 +56,8 @@ struct Mutation {
 struct Settings {
   bool plain_switches = false;  // Plain accesses to shared memory are switch points too.
   bool weak_memory = false;
+  // For the harness: after a reordering, fail only on what no contract allows.
+  bool lenient = false;
   bool non_blocking = false;  // An operation that waits for another thread is an obstruction.
   // By a kTimeout choice, a thread may spin on alone, so that a bounded spin runs out.
   bool long_spins = false;

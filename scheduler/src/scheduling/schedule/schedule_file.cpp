@@ -26,7 +26,6 @@ namespace {
 using Text = absl::string_view;
 
 constexpr Text kMagic = "linsift-schedule ";
-constexpr std::uint64_t kVersion = 1;
 constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
 constexpr std::size_t kChoicesPerLine = 12;
 
@@ -146,8 +145,9 @@ class Fields {
   absl::Status status_;
 };
 
-absl::StatusOr<ScheduleFile> read_fields(Fields& fields) {
+absl::StatusOr<ScheduleFile> read_fields(Fields& fields, int version) {
   ScheduleFile file;
+  file.version = version;
   file.test = fields.text("test");
   file.kind = fields.text("kind");
   file.scenario = fields.text("scenario");
@@ -155,6 +155,7 @@ absl::StatusOr<ScheduleFile> read_fields(Fields& fields) {
   file.built_by = fields.text("built-by");
   Settings& settings = file.schedule.settings;
   settings.weak_memory = fields.one_of<bool>("memory", kMemories);
+  settings.lenient = fields.has("lenient") && fields.one_of<bool>("lenient", kYesNo);
   settings.plain_switches = fields.one_of<bool>("switches", kSwitches);
   settings.heap = fields.one_of<HeapPolicy>("heap", kHeaps);
   settings.non_blocking = fields.one_of<bool>("non-blocking", kYesNo);
@@ -177,7 +178,7 @@ absl::Status cut_off() {
   return absl::InvalidArgumentError("the schedule is cut off: its 'end' line is missing or short");
 }
 
-absl::Status check_version(const std::vector<Text>& lines) {
+absl::StatusOr<int> read_version(const std::vector<Text>& lines) {
   if (lines.empty()) return absl::InvalidArgumentError("the schedule is cut off: it is empty");
   Text first = lines.front();
   if (lines.size() == 1 && absl::StartsWith(kMagic, first)) return cut_off();
@@ -187,10 +188,10 @@ absl::Status check_version(const std::vector<Text>& lines) {
   }
   std::uint64_t version = 0;
   if (!absl::SimpleAtoi(first, &version) || version == 0) return corrupt("it has no valid version");
-  if (version <= kVersion) return absl::OkStatus();
+  if (version <= kScheduleVersion) return static_cast<int>(version);
   return absl::InvalidArgumentError(absl::StrCat("the schedule is of a newer version (", version,
-                                                 "), and this linsift reads version ", kVersion,
-                                                 ": upgrade linsift"));
+                                                 "), and this linsift reads up to version ",
+                                                 kScheduleVersion, ": upgrade linsift"));
 }
 
 }  // namespace
@@ -200,7 +201,7 @@ std::string_view name_of(AccessKind kind) { return word(kAccesses, kind).data();
 
 std::string to_text(const ScheduleFile& file) {
   const Settings& settings = file.schedule.settings;
-  std::string text = absl::StrCat(kMagic, kVersion, "\n");
+  std::string text = absl::StrCat(kMagic, file.version, "\n");
   const auto line = [&](Text key, const auto& value) {
     absl::StrAppend(&text, key, " ", value, "\n");
   };
@@ -210,6 +211,7 @@ std::string to_text(const ScheduleFile& file) {
   line("seed", file.seed);
   line("built-by", quote(file.built_by));
   line("memory", word(kMemories, settings.weak_memory));
+  if (settings.lenient) line("lenient", word(kYesNo, true));
   line("switches", word(kSwitches, settings.plain_switches));
   line("heap", word(kHeaps, settings.heap));
   line("non-blocking", word(kYesNo, settings.non_blocking));
@@ -241,7 +243,8 @@ absl::StatusOr<ScheduleFile> parse_schedule(std::string_view text) {
     return absl::InvalidArgumentError("the schedule is in UTF-16: save it as UTF-8");
   }
   std::vector<Text> lines = content_lines(absl::StripPrefix(whole, "\xef\xbb\xbf"));
-  if (absl::Status status = check_version(lines); !status.ok()) return status;
+  const absl::StatusOr<int> version = read_version(lines);
+  if (!version.ok()) return version.status();
 
   const auto end = std::ranges::find_if(lines, [](Text l) { return absl::StartsWith(l, "end "); });
   if (end == lines.end()) return cut_off();
@@ -254,7 +257,7 @@ absl::StatusOr<ScheduleFile> parse_schedule(std::string_view text) {
 
   Fields fields;
   for (std::size_t i = 1; i < lines.size(); ++i) fields.add(lines[i]);
-  return read_fields(fields);
+  return read_fields(fields, *version);
 }
 
 absl::StatusOr<ScheduleFile> read_schedule(const std::string& path) {

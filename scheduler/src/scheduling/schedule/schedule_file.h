@@ -11,6 +11,8 @@
 namespace linsift::scheduler {
 
 inline constexpr std::string_view kScheduleExtension = ".schedule";
+// Raise it when choices change their meaning. Those of an older file are then only a guide.
+inline constexpr int kScheduleVersion = 2;
 
 struct ScheduleFile {
   std::string test;
@@ -19,6 +21,7 @@ struct ScheduleFile {
   std::uint64_t seed = 0;
   std::string built_by;  // For people: nothing depends on it.
   Schedule schedule;
+  int version = kScheduleVersion;
 
   friend bool operator==(const ScheduleFile&, const ScheduleFile&) = default;
 };
