@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,9 +29,20 @@ namespace {
 
 constexpr int kBadUsage = 2;
 
+// A failure stays in the stream, for check_output(). A closed pipe is one, and no signal.
 void print(std::FILE* stream, const std::string& text) {
+  struct sigaction ignore = {};
+  struct sigaction old = {};
+  ignore.sa_handler = SIG_IGN;
+  sigaction(SIGPIPE, &ignore, &old);
   std::fwrite(text.data(), 1, text.size(), stream);
   std::fflush(stream);
+  sigaction(SIGPIPE, &old, nullptr);
+}
+
+absl::Status check_output() {
+  if (std::ferror(stdout) == 0) return absl::OkStatus();
+  return absl::DataLossError("cannot write to standard output");
 }
 
 int complain(const absl::Status& error) {
@@ -65,25 +77,38 @@ void print_run(const TestRun& run, const Options& options) {
   if (run.seconds >= 0.05) std::fprintf(stderr, "  (%.1f s)\n", run.seconds);
 }
 
+// A JUnit file that is kept up to date, so that a run which is killed shows as an error.
+class JunitLog {
+ public:
+  JunitLog(const std::string& path, const std::string& suite)
+      : suite_(suite), file_(path.empty() ? "" : claim_junit_file(path, suite)) {}
+
+  absl::Status write() const {
+    return file_.empty() ? absl::OkStatus() : write_junit(file_, suite_, runs);
+  }
+
+  std::vector<TestRun> runs;
+
+ private:
+  std::string suite_;
+  std::string file_;
+};
+
 int run_selected(std::span<const Definition* const> tests, const Flags& flags,
                  const Options& options, const Launch& launch) {
-  const std::string suite = suite_name(launch);
-  std::vector<TestRun> runs;
-  // Written first as well: a bad path is told at once, and no earlier run's file is left to
-  // mislead.
-  const auto save_junit = [&] {
-    return options.junit.empty() ? absl::OkStatus() : write_junit(options.junit, suite, runs);
-  };
-  if (const absl::Status status = save_junit(); !status.ok()) return complain(status);
+  JunitLog log(options.junit, suite_name(launch));
+  for (const Definition* const test : tests) log.runs.push_back(unfinished_test(*test));
+  absl::Status written = log.write();
+  if (!written.ok()) return complain(written);
 
   const InterruptScope interrupts;
-  for (const Definition* const test : tests) {
-    const TestRun& run = runs.emplace_back(run_test(*test, flags, launch));
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    const TestRun& run = log.runs[i] = run_test(*tests[i], flags, launch);
     print_run(run, options);
-    tell_github(suite, run, options.json ? stderr : stdout);
+    print(options.json ? stderr : stdout, tell_github(suite_name(launch), run));
+    written = log.write();
   }
-  if (const absl::Status status = save_junit(); !status.ok()) return complain(status);
-  return exit_code(runs);
+  return written.ok() ? exit_code(log.runs) : complain(written);
 }
 
 TestRun run_embedded(const Definition& test) {
@@ -99,6 +124,11 @@ TestRun run_embedded(const Definition& test) {
   }
 
   const Launch launch{.program = program_invocation_name, .embedded = true};
+  // All the tests of this process share a file.
+  static auto* const logs = new std::map<std::string, JunitLog>;
+  JunitLog& log = logs->try_emplace(options.junit, options.junit, suite_name(launch)).first->second;
+  log.runs.push_back(unfinished_test(test));
+  log.write().IgnoreError();  // The second write will tell.
   TestRun run;
   int signal = 0;
   {
@@ -107,19 +137,48 @@ TestRun run_embedded(const Definition& test) {
     signal = interrupts.signal();
   }
   if (options.json) print_run(run, options);
-  tell_github(suite_name(launch), run, options.json ? stderr : stdout);
-  if (!options.junit.empty()) {
-    static auto* const all_runs = new std::vector<TestRun>;
-    all_runs->push_back(run);
-    const absl::Status status = write_junit(options.junit, suite_name(launch), *all_runs);
-    if (!status.ok() && !run.findings.failure) return refuse_test(test, status);
-  }
+  print(options.json ? stderr : stdout, tell_github(suite_name(launch), run));
+  log.runs.back() = run;
+  absl::Status written = log.write();
+  if (options.junit.empty()) log.runs.clear();
+  if (options.json) written.Update(check_output());
+  if (!written.ok() && !run.findings.failure) run = refuse_test(test, written);
   if (signal != 0) {
     // The user meant to stop the whole program, of which this is one test.
     print(stderr, run_text(run, wants_color(stderr)));
     raise(signal);
   }
   return run;
+}
+
+int run_command(int argc, const char* const* argv, std::span<const detail::Runnable* const> tests) {
+  const std::span<const char* const> words(argv, argc);
+  const absl::StatusOr<Flags> flags = read_flags(words.subspan(argc > 0 ? 1 : 0));
+  if (!flags.ok()) return complain(flags.status());
+  if (!flags->help().empty()) {
+    print(stdout, flags->help());
+    return 0;
+  }
+
+  std::vector<const Definition*> all;
+  all.reserve(tests.size());
+  for (const detail::Runnable* const test : tests) all.push_back(&test->definition());
+  const auto chosen = select_tests(all, *flags);
+  if (!chosen.ok()) return complain(chosen.status());
+  const Options options = run_options(*chosen, *flags);
+  if (options.list) {
+    for (const Definition* const test : *chosen) {
+      print(stdout, options.json ? histories::Json::object({{"test", test->name}}).text() + "\n"
+                                 : histories::printable(test->name) + "\n");
+    }
+    return 0;
+  }
+
+  for (const std::string& warning : stray_regressions(all, *flags)) {
+    print(stderr, "linsift: warning: " + warning + "\n");
+  }
+  return run_selected(*chosen, *flags, options,
+                      {.program = argc > 0 ? argv[0] : program_invocation_name});
 }
 
 }  // namespace
@@ -129,35 +188,10 @@ namespace linsift::detail {
 
 int run_all(int argc, const char* const* argv, std::span<const Runnable* const> tests,
             Prologue prologue) {
-  const std::span<const char* const> words(argv, argc);
-  const absl::StatusOr<checker::Flags> flags = checker::read_flags(words.subspan(argc > 0 ? 1 : 0));
-  if (!flags.ok()) return checker::complain(flags.status());
-  if (!flags->help().empty()) {
-    checker::print(stdout, flags->help());
-    return 0;
-  }
-
-  std::vector<const checker::Definition*> all;
-  all.reserve(tests.size());
-  for (const Runnable* const test : tests) all.push_back(&test->definition());
-  const auto chosen = checker::select_tests(all, *flags);
-  if (!chosen.ok()) return checker::complain(chosen.status());
-  const Options options = checker::run_options(*chosen, *flags);
-  if (options.list) {
-    for (const checker::Definition* const test : *chosen) {
-      checker::print(stdout, options.json
-                                 ? histories::Json::object({{"test", test->name}}).text() + "\n"
-                                 : histories::printable(test->name) + "\n");
-    }
-    return 0;
-  }
-
-  for (const std::string& warning : checker::stray_regressions(all, *flags)) {
-    checker::print(stderr, "linsift: warning: " + warning + "\n");
-  }
   checker::Worker::set_prologue(prologue);
-  return checker::run_selected(*chosen, *flags, options,
-                               {.program = argc > 0 ? argv[0] : program_invocation_name});
+  const int code = checker::run_command(argc, argv, tests);
+  const absl::Status written = checker::check_output();
+  return written.ok() ? code : checker::complain(written);
 }
 
 Result Runnable::run_with(Prologue prologue) const {

@@ -76,13 +76,12 @@ std::string github_summary(std::string_view suite, const TestRun& run) {
          "</pre>\n\n</details>\n\n";
 }
 
-void tell_github(std::string_view suite, const TestRun& run, std::FILE* stream) {
-  if (environment("GITHUB_ACTIONS") != "true") return;
-  std::fputs(github_annotation(run, environment("GITHUB_WORKSPACE")).c_str(), stream);
-  std::fflush(stream);
+std::string tell_github(std::string_view suite, const TestRun& run) {
+  if (environment("GITHUB_ACTIONS") != "true") return "";
   if (const std::string path = environment("GITHUB_STEP_SUMMARY"); !path.empty()) {
     std::ofstream(path, std::ios::app) << github_summary(suite, run);
   }
+  return github_annotation(run, environment("GITHUB_WORKSPACE"));
 }
 
 }  // namespace linsift::checker

@@ -1,7 +1,6 @@
 // Results for GitHub Actions: an annotation at the faulty line, and a step summary.
 #pragma once
 
-#include <cstdio>
 #include <string>
 #include <string_view>
 
@@ -15,7 +14,7 @@ std::string github_annotation(const TestRun& run, const std::string& workspace);
 // HTML that Markdown leaves alone.
 std::string github_summary(std::string_view suite, const TestRun& run);
 
-// Under GitHub Actions, prints the first to `stream` and appends the second to the step's file.
-void tell_github(std::string_view suite, const TestRun& run, std::FILE* stream);
+// Under GitHub Actions, appends the second to the step's file, and gives the first to be printed.
+std::string tell_github(std::string_view suite, const TestRun& run);
 
 }  // namespace linsift::checker

@@ -1,6 +1,7 @@
 #include "output/junit.h"
 
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -57,16 +58,28 @@ std::string junit_xml(std::string_view suite, std::span<const TestRun> runs) {
          counts + ">\n" + cases + "  </testsuite>\n</testsuites>\n";
 }
 
-absl::Status write_junit(const std::string& path, const std::string& suite,
+std::string claim_junit_file(const std::string& path, const std::string& suite) {
+  std::error_code ignored;  // Writing the file will tell.
+  if (!path.ends_with('/') && !std::filesystem::is_directory(path, ignored)) return path;
+  std::filesystem::create_directories(path, ignored);
+  for (int number = 1;; ++number) {
+    const std::string file = std::filesystem::path(path) /
+                             (suite + (number == 1 ? "" : "-" + std::to_string(number)) + ".xml");
+    std::FILE* const made = std::fopen(file.c_str(), "wxe");
+    if (made == nullptr && errno == EEXIST) continue;
+    if (made != nullptr) std::fclose(made);
+    return file;
+  }
+}
+
+absl::Status write_junit(const std::string& file, const std::string& suite,
                          std::span<const TestRun> runs) {
-  std::filesystem::path file = path;
-  std::error_code ignored;  // Opening the file will tell.
-  if (path.ends_with('/') || std::filesystem::is_directory(file, ignored)) file /= suite + ".xml";
-  std::filesystem::create_directories(file.parent_path(), ignored);
+  std::error_code ignored;
+  std::filesystem::create_directories(std::filesystem::path(file).parent_path(), ignored);
   std::ofstream out(file, std::ios::binary);
   out << junit_xml(suite, runs) << std::flush;
   if (out) return absl::OkStatus();
-  return absl::InvalidArgumentError("cannot write " + histories::printable(file.string()) + ": " +
+  return absl::InvalidArgumentError("cannot write " + histories::printable(file) + ": " +
                                     std::strerror(errno));
 }
 
