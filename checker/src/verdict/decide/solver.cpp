@@ -1,4 +1,4 @@
-// Runs a monitor, the search and the excerpts in turn.
+// Runs a monitor, or else the searches and the refuter in turns of growing length.
 #include "decide/solver.h"
 
 #include <algorithm>
@@ -6,10 +6,12 @@
 #include <stdexcept>
 
 #include "absl/strings/str_cat.h"
-#include "decide/cuts.h"
 #include "decide/monitoring.h"
+#include "decide/refuter.h"
 #include "decide/slice.h"
 #include "models/built_in.h"
+#include "sequence/counting.h"
+#include "sequence/local_search.h"
 
 namespace linsift::checker {
 namespace {
@@ -20,78 +22,16 @@ using Progress = Search::Progress;
 constexpr std::size_t kShort = 24;
 constexpr std::uint64_t kShortStallLimit = 512;
 constexpr std::uint64_t kFirstStallLimit = 4096;
-// What a slice, its cuts and a filtered copy take for each operation.
-constexpr std::size_t kBytesToCut = 300;
+// For each operation, in a search that is going well.
+constexpr std::uint64_t kEasySteps = 8;
+// In a part this long, the local search gets this many times the usual steps and the depth-first
+// one as many times fewer: it would seldom finish, and takes far more memory for a step.
+constexpr std::size_t kLongPart = 500;
+constexpr std::uint64_t kLocalShare = 16;
 
-// Searches ever wider excerpts around an obstacle.
-class Refuter {
- public:
-  explicit Refuter(const Part& part)
-      : slice_(part),
-        cuts_(slice_),
-        returns_(slice_.returns()),
-        machine_(part.specification.machine()),
-        search_(*machine_) {}
-
-  // The sources of an illegal excerpt, if one is found within `stall_limit` for each.
-  std::optional<std::vector<std::uint32_t>> refute(std::uint32_t obstacle,
-                                                   std::uint64_t stall_limit, Budget& budget) {
-    const Operation& operation = slice_[obstacle];
-    const std::size_t centre =
-        std::ranges::lower_bound(returns_, operation.pending ? operation.call : operation.ret) -
-        returns_.begin();
-    for (std::size_t width = 4; 2 * width < returns_.size() && 16 * width < stall_limit;
-         width *= 3) {
-      const Slice excerpt =
-          cuts_.around(returns_[centre - std::min(centre, width)],
-                       returns_[std::min(centre + width, returns_.size() - 1)], width / 2);
-      if (excerpt.size() == slice_.size() || !budget.allows(0)) break;
-      links_.find(excerpt.part());
-      search_.begin(excerpt.part(), links_.edges(), true);
-      const Progress progress = search_.run(budget, stall_limit);
-      if (progress == Progress::kIllegal) {
-        return excerpt.size() <= 16 * width ? excerpt.sources()
-                                            : std::vector{slice_.sources()[obstacle]};
-      }
-      if (progress != Progress::kLegal) break;
-    }
-    return refute_as_bag(stall_limit, budget);
-  }
-
- private:
-  // What a bag of the same capacity rejects, a queue or a stack does. A bag has no orders to try,
-  // so it soon finds a wrong size or a lost item, which may need all of the history to show.
-  std::optional<std::vector<std::uint32_t>> refute_as_bag(std::uint64_t stall_limit,
-                                                          Budget& budget) {
-    const Part part = slice_.part();
-    const auto [family, bound] = part.specification.identity();
-    const bool ordered = family == Family::kQueue || family == Family::kStack ||
-                         family == Family::kKQueue || family == Family::kPerProducerQueue;
-    if (!ordered || legal_as_bag_) return std::nullopt;
-    const SpecificationPtr bag =
-        make_collection({Family::kBag, family == Family::kKQueue ? 0 : bound}, part.init);
-    const Slice finished = slice_.until(Interval::kNever);
-    const Part own = finished.part();
-    const Part relaxed = {*bag, own.init, own.history, own.codes, own.members};
-    const std::unique_ptr<Machine> machine = bag->machine();
-    Search search(*machine);
-    links_.find(relaxed);
-    search.begin(relaxed, links_.edges(), true);
-    const Progress progress = search.run(budget, 4 * stall_limit);
-    legal_as_bag_ = progress == Progress::kLegal;
-    const std::optional<std::uint32_t> obstacle = search.obstacle();
-    if (progress != Progress::kIllegal || !obstacle) return std::nullopt;
-    return std::vector{finished.sources()[*obstacle]};
-  }
-
-  bool legal_as_bag_ = false;
-  Slice slice_;
-  Cuts cuts_;
-  std::vector<std::int64_t> returns_;
-  std::unique_ptr<Machine> machine_;
-  Search search_;
-  ExtraOrder links_;
-};
+bool is_collection(const Part& part) {
+  return !operations_of(part.specification.identity().family).empty();
+}
 
 bool monitor_part(const Part& part, bool wants_witness, Budget budget, Decision& decision) {
   if (part.size() < kFewestToMonitor || !has_monitor(part.specification)) return false;
@@ -109,16 +49,6 @@ bool monitor_part(const Part& part, bool wants_witness, Budget budget, Decision&
     decision.suspects.push_back(part.members.back());
   }
   return true;
-}
-
-std::string reason_for(const Budget& budget, const Part& part, const Search& search) {
-  std::string reason = shortfall(budget, search.returns_passed(), part.size(),
-                                 part.keys > 0 ? "operations on one key" : "operations");
-  const std::optional<std::uint32_t> obstacle = search.obstacle();
-  if (obstacle && part[*obstacle].line != 0) {
-    absl::StrAppend(&reason, ", up to line ", part[*obstacle].line);
-  }
-  return reason;
 }
 
 }  // namespace
@@ -153,54 +83,108 @@ bool Solver::solve(const Part& part, const Options& options, Budget& budget, Dec
 
   const Progress progress = search(part, options.stall_limit, budget, decision);
   if (progress == Progress::kLegal) {
-    if (!witness_checker_.confirms(part, links_.edges(), *machine_, search_.moves())) {
+    const std::span<const Move> moves = mended_.empty() ? search_.moves() : mended_;
+    if (!witness_checker_.confirms(part, links_.edges(), *machine_, moves)) {
       throw std::logic_error("a witness failed its second check: is the model deterministic?");
     }
     decision.verdict = Verdict::kLinearizable;
     if (!options.wants_witness) return true;
-    for (const Move& move : search_.moves())
-      decision.witness.push_back(part.members[move.position]);
+    for (const Move& move : moves) decision.witness.push_back(part.members[move.position]);
   } else if (progress == Progress::kIllegal) {
     decision.verdict = Verdict::kNotLinearizable;
-    const std::optional<std::uint32_t> obstacle = search_.obstacle();
-    if (decision.suspects.empty() && obstacle) decision.suspects.push_back(part.members[*obstacle]);
+    if (decision.suspects.empty() && obstacle_)
+      decision.suspects.push_back(part.members[*obstacle_]);
   } else {
-    decision.reason = reason_for(budget, part, search_);
+    decision.reason = shortfall(budget, passed_, part.size(),
+                                part.keys > 0 ? "operations on one key" : "operations");
+    if (obstacle_ && part[*obstacle_].line != 0) {
+      absl::StrAppend(&decision.reason, ", up to line ", part[*obstacle_].line);
+    }
   }
   return true;
 }
 
+Progress Solver::run_search(Budget& budget, std::uint64_t stall_limit, std::uint64_t most_steps) {
+  const Progress progress = search_.run(budget, stall_limit, most_steps);
+  obstacle_ = search_.obstacle();
+  passed_ = search_.returns_passed();
+  return progress;
+}
+
 Progress Solver::search(const Part& part, std::uint64_t stall_limit, Budget& budget,
                         Decision& decision) {
+  mended_.clear();
   if (part.size() <= kShort) {
     search_.begin(part, links_.edges(), false);
-    const Progress progress = search_.run(budget, kShortStallLimit);
+    const Progress progress = run_search(budget, kShortStallLimit);
     if (progress != Progress::kStalled) return progress;
   }
   search_.begin(part, links_.edges(), true);
-  std::optional<Refuter> refuter;
-  // Excerpts take a pass over the part to make, so the search first gets about as long.
-  for (std::uint64_t steps = kFirstStallLimit + part.size();; steps *= 4) {
-    const std::size_t for_cuts = kBytesToCut * part.size();
-    const std::size_t whole = budget.max_memory;
-    if (refuter) budget.max_memory -= for_cuts;
-    const Progress progress = search_.run(budget, steps);
-    budget.max_memory = whole;
-    if (progress != Progress::kStalled) return progress;
+  // What comes next takes a pass over the part to set up, so the search first gets about as long.
+  const std::uint64_t steps = kFirstStallLimit + part.size();
+  const Progress progress =
+      is_collection(part)
+          ? run_search(budget, kFirstStallLimit + part.size() / 8, kEasySteps * steps)
+          : run_search(budget, steps);
+  if (progress != Progress::kStalled) return progress;
 
-    const std::optional<std::uint32_t> obstacle = search_.obstacle();
-    if (obstacle && search_.bytes() + for_cuts < whole) {
-      if (!refuter) refuter.emplace(part);
+  const std::size_t whole = budget.max_memory;
+  const Progress outcome = take_turns(part, stall_limit, budget, decision);
+  budget.max_memory = whole;
+  return outcome;
+}
+
+Progress Solver::take_turns(const Part& part, std::uint64_t stall_limit, Budget& budget,
+                            Decision& decision) {
+  // Each of the others joins in if there is memory for it.
+  const auto reserve = [&](std::size_t bytes_per_operation) {
+    const std::size_t bytes = bytes_per_operation * part.size();
+    if (search_.bytes() + bytes >= budget.max_memory) return false;
+    budget.max_memory -= bytes;
+    return true;
+  };
+  std::optional<Actions> actions;
+  if (is_collection(part) && reserve(Actions::kBytesPerCall)) {
+    actions = Actions::of(part, *machine_, search_.calls(), search_.intervals());
+  }
+  if (const auto fault = actions ? first_miscounted(*actions) : std::nullopt) {
+    obstacle_ = fault;
+    return Progress::kIllegal;
+  }
+  std::optional<LocalSearch> local;
+  if (actions && actions->layout != Layout::kOther && reserve(Arrangement::kBytesPerCall))
+    local.emplace(*actions, links_.edges());
+  const std::uint64_t share_of_local = local && part.size() >= kLongPart ? kLocalShare : 1;
+  std::optional<Refuter> refuter;
+
+  for (std::uint64_t steps = kFirstStallLimit + part.size();; steps *= 4) {
+    if (local && local->run(budget, share_of_local * steps)) {
+      mended_ = local->witness();
+      return Progress::kLegal;
+    }
+    if (local && local->record() > passed_) {
+      obstacle_ = local->obstacle();
+      passed_ = local->record();
+    }
+    if (!budget.allows(0)) return Progress::kOutOfBudget;
+    if (!refuter && reserve(Refuter::kBytesPerOperation)) {
+      refuter.emplace(part, links_.edges(), actions ? &*actions : nullptr);
+    }
+    if (refuter && obstacle_) {
       Budget share = budget;
-      share.max_memory = (whole - search_.bytes() - for_cuts) / 2;
-      auto excerpt = refuter->refute(*obstacle, steps / 2, share);
+      share.max_memory = (budget.max_memory - std::min(budget.max_memory, search_.bytes())) / 2;
+      std::optional<std::vector<std::uint32_t>> faults =
+          refuter->refute(*obstacle_, steps / 2, share);
       budget.steps = share.steps;
-      if (excerpt) {
-        decision.suspects = std::move(*excerpt);
+      if (faults) {
+        decision.suspects = std::move(*faults);
         return Progress::kIllegal;
       }
     }
     if (steps >= stall_limit) return Progress::kStalled;
+    const std::uint64_t most_steps = share_of_local > 1 ? steps / kLocalShare : UINT64_MAX;
+    const Progress progress = run_search(budget, 4 * steps, most_steps);
+    if (progress != Progress::kStalled) return progress;
   }
 }
 

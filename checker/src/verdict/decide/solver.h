@@ -1,10 +1,12 @@
-// Solver: decides one part, by a monitor or by the search. When the search stalls, it tries small
-// excerpts around the obstacle: one that is illegal settles the matter.
+// Solver: decides one part, by a monitor or by the depth-first search. When that stalls, it takes
+// turns with a local search, which can only accept, and a refuter, which can only reject.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "decide/checker.h"
 #include "search/budget.h"
@@ -37,9 +39,16 @@ class Solver {
  private:
   Search::Progress search(const Part& part, std::uint64_t stall_limit, Budget& budget,
                           Decision& decision);
+  Search::Progress take_turns(const Part& part, std::uint64_t stall_limit, Budget& budget,
+                              Decision& decision);
+  Search::Progress run_search(Budget& budget, std::uint64_t stall_limit,
+                              std::uint64_t most_steps = UINT64_MAX);
 
   std::unique_ptr<Machine> machine_;
   Search search_;
+  std::vector<Move> mended_;               // The local search's witness, if it found one.
+  std::optional<std::uint32_t> obstacle_;  // The position of the call that no order has got past,
+  std::size_t passed_ = 0;                 // and how many came before it.
   ExtraOrder links_;
   WitnessChecker witness_checker_;
 };

@@ -25,8 +25,13 @@ constexpr std::size_t kMostTries = 48;
 // search of one.
 constexpr std::size_t kBytesOfCopies = 340;
 constexpr std::size_t kBytesPerOperation = 480;
-// Without a deadline, no one check for an explanation takes more steps than this.
-constexpr std::uint64_t kMostSteps = 200'000'000;
+// An explanation must not take much longer than a verdict. Each of its few stages gets these steps.
+constexpr std::uint64_t kLeastSteps = 4'000'000;
+constexpr std::uint64_t kStepsPerOperation = 150;
+
+Budget budget_for(const History& history, const Settings& settings) {
+  return budget_of(settings).share(kLeastSteps + kStepsPerOperation * history.operations.size());
+}
 
 // Runs the operations of `order`, one after another, to learn the states between them.
 class Replayer {
@@ -186,8 +191,7 @@ Explanation explain(const AnyModel& model, const History& history, const Decisio
   Codebook codebook(model.specification());
   if (!codebook.read(history).ok()) return explanation;
   const Part whole = codebook.part(history);
-  Budget budget = budget_of(settings);
-  if (!budget.deadline) budget.max_steps = std::min(budget.max_steps, kMostSteps);
+  Budget budget = budget_for(history, settings);
 
   if (!budget.allows(whole.size() * kBytesPerOperation)) {
     explanation.sentence = budget.spent == Budget::Limit::kMemory
@@ -237,8 +241,7 @@ Explanation explain(const AnyModel& model, const History& history, const Decisio
 
 Explanation narrate(const AnyModel& model, const History& history, const Decision& decision,
                     const Settings& settings) {
-  Budget budget = budget_of(settings);
-  budget.max_steps = std::min(budget.max_steps, kMostSteps);
+  Budget budget = budget_for(history, settings);
   Explanation explanation;
   if (!budget.allows(history.operations.size() * kBytesPerOperation)) return explanation;
   Codebook codebook(model.specification());

@@ -1,6 +1,7 @@
 // Budget: the time, memory and steps that a check may use. A copy shares the deadline.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -24,6 +25,13 @@ struct Budget {
       return true;
     }
     return false;
+  }
+
+  // A budget for at most `more` of the steps that are left. Copy its `steps` back afterwards.
+  Budget share(std::uint64_t more) const {
+    Budget part = *this;
+    if (more < max_steps - std::min(steps, max_steps)) part.max_steps = steps + more;
+    return part;
   }
 
   std::optional<Clock::time_point> deadline = {};

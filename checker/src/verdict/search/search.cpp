@@ -63,7 +63,8 @@ void Search::begin(const Part& part, std::span<const History::Edge> links, bool 
   enter({.state = first});
 }
 
-Search::Progress Search::run(Budget& budget, std::uint64_t stall_limit) {
+Search::Progress Search::run(Budget& budget, std::uint64_t stall_limit, std::uint64_t most_steps) {
+  const std::uint64_t first_step = steps_;
   std::uint64_t counted = steps_;
   std::uint64_t next_check = steps_ + std::min(kStepsBetweenChecks, budget.max_steps);
   while (!found_ && !frames_.empty()) {
@@ -75,7 +76,8 @@ Search::Progress Search::run(Budget& budget, std::uint64_t stall_limit) {
         memo_kept_ = memo_.bytes();
       }
       if (!budget.allows(bytes())) return Progress::kOutOfBudget;
-      if (steps_ - steps_at_deepest_ > stall_limit) return Progress::kStalled;
+      if (steps_ - steps_at_deepest_ > stall_limit || steps_ - first_step > most_steps)
+        return Progress::kStalled;
     }
     if (candidates_.size() > frames_.back().candidates) {
       try_candidate();

@@ -37,8 +37,13 @@ class Search {
   // Clears the machine. `prepare` costs a few passes, and is worth it for all but a short part.
   void begin(const Part& part, std::span<const History::Edge> links, bool prepare);
 
-  // Stalls after `stall_limit` steps that get no further than before. It may then be run again.
-  Progress run(Budget& budget, std::uint64_t stall_limit);
+  // Stalls after `stall_limit` steps that get no further than before, or `most_steps` in all. It
+  // may then be run again.
+  Progress run(Budget& budget, std::uint64_t stall_limit, std::uint64_t most_steps = UINT64_MAX);
+
+  // By position, as the machine has prepared them.
+  std::span<const Call> calls() const { return calls_; }
+  std::span<const Interval> intervals() const { return intervals_; }
 
   // Once legal.
   std::span<const Move> moves() const { return moves_; }
