@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t kBatch = 32;
 constexpr std::size_t kMaxForPairs = 16;  // Actions, for the passes that are quadratic.
-constexpr std::size_t kMaxStrangers = 1500;
+constexpr std::size_t kMaxUnrelated = 1500;
 constexpr std::size_t kTinyActions = 4;
 
 // A scenario as the numbers of the actions of another: before, the columns, after.
@@ -38,11 +38,11 @@ class Shrinker {
   }
 
   Scenario run() {
-    constexpr std::array kPasses = {&Shrinker::try_tiny_strangers, &Shrinker::remove_evenly,
+    constexpr std::array kPasses = {&Shrinker::try_tiny_unrelated, &Shrinker::remove_evenly,
                                     &Shrinker::remove_chunks,      &Shrinker::move_out,
                                     &Shrinker::remove_pairs,       &Shrinker::merge_threads,
                                     &Shrinker::simplify,           &Shrinker::simplify_together,
-                                    &Shrinker::remove_and_rehome,  &Shrinker::try_smaller_strangers,
+                                    &Shrinker::remove_and_move,    &Shrinker::try_smaller_unrelated,
                                     &Shrinker::try_shuffles};
     for (std::size_t pass = 0; pass < kPasses.size() && !trials_.spent();) {
       (this->*kPasses[pass])();
@@ -230,7 +230,7 @@ class Shrinker {
   }
 
   // Removes one action and gives another to a different thread, which can then do the work of both.
-  void remove_and_rehome() {
+  void remove_and_move() {
     if (actions_.size() > kMaxForPairs / 2) return;
     for (std::uint32_t moved = 0; moved < actions_.size(); ++moved) {
       for (std::size_t part = 0; part < layout_.size(); ++part) {
@@ -246,15 +246,15 @@ class Shrinker {
   }
 
   // All of these together cost less than a few edits of a long scenario.
-  void try_tiny_strangers() {
+  void try_tiny_unrelated() {
     if (actions_.size() > kMaxForPairs && !std::exchange(tried_tiny_, true)) {
-      try_strangers(kTinyActions, kMaxStrangers / 6);
+      try_unrelated(kTinyActions, kMaxUnrelated / 6);
     }
   }
 
-  void try_smaller_strangers() {
+  void try_smaller_unrelated() {
     if (actions_.size() >= 2 && actions_.size() <= kMaxForPairs / 2) {
-      try_strangers(actions_.size() - 1, kMaxStrangers);
+      try_unrelated(actions_.size() - 1, kMaxUnrelated);
     }
   }
 
@@ -262,7 +262,7 @@ class Shrinker {
   void try_shuffles() {
     if (actions_.size() <= kMaxForPairs / 2 || actions_.size() > kMaxForPairs) return;
     Random random(actions_.size());
-    for (std::size_t count = 0; count < kMaxStrangers && !done(); ++count) {
+    for (std::size_t count = 0; count < kMaxUnrelated && !done(); ++count) {
       Layout layout = layout_;
       for (auto moves = 1 + random.below(4); moves > 0; --moves) {
         const auto moved = static_cast<std::uint32_t>(random.below(actions_.size()));
@@ -278,7 +278,7 @@ class Shrinker {
   }
 
   // One fault often shows in unrelated scenarios, of which no edit leads from one to the other.
-  void try_strangers(std::size_t total, std::size_t most) {
+  void try_unrelated(std::size_t total, std::size_t most) {
     // The actions that are left and, for each other operation, one that was there at first.
     std::vector<Action> alphabet;
     const auto add = [&](Action action) {
@@ -292,9 +292,9 @@ class Shrinker {
       if (std::ranges::count(alphabet, action.operation, &Action::operation) == 0) add(action);
     }
     const std::size_t threads = std::max<std::size_t>(best_.columns.size(), 1);
-    Enumeration strangers(definition_, alphabet, {threads, total, total}, false);
-    for (std::size_t count = 0; count < most && !done() && strangers.next(); ++count) {
-      offer(Candidate{strangers.scenario(), {}});
+    Enumeration unrelated(definition_, alphabet, {threads, total, total}, false);
+    for (std::size_t count = 0; count < most && !done() && unrelated.next(); ++count) {
+      offer(Candidate{unrelated.scenario(), {}});
     }
   }
 
