@@ -14,7 +14,7 @@ enum class RunStatus : std::uint8_t {
   kFailed,
   // Nothing was checked.
   kAbandoned,  // By the strategy.
-  kExcused,    // The lenient share of weak memory leaves it to --memory weak.
+  kExcused,    // The weak share leaves it to --memory weak.
   kLimited,    // By Run::limit.
   kBadInput,   // The user's model threw, or refused an argument.
 };

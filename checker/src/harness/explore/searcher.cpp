@@ -24,14 +24,34 @@ constexpr std::uint64_t kWorkBetweenLooks = 4096;  // At the clock.
 // To see that executions repeat, every unit is spot-checked at first, and then one in so many.
 constexpr std::uint64_t kCheckedUnits = 64;
 constexpr std::uint64_t kCheckInterval = 4;
-// A unit of the weak share goes on without weak memory once one in so many has been excused.
-constexpr std::uint64_t kExcusedShare = 8;
 
 // Whether the execution had all of the `most` such events that it was allowed.
 bool used_up(const scheduler::Execution& execution, ChoiceKind kind, int most) {
   const auto taken = [&](scheduler::Choice each) { return each.kind == kind && each.value != 0; };
   return most > 0 && std::ranges::count_if(execution.choices, taken) >= most;
 }
+
+// Weak memory is slow. So a unit of the weak share goes on without it if many of its executions
+// cannot be judged, or if its first ones had nothing to reorder.
+class WeakTrial {
+ public:
+  explicit WeakTrial(std::uint64_t executions) : patience_(executions / 4) {}
+
+  bool is_worthwhile_after(const Run& run) {
+    const auto reorders = [](scheduler::Choice choice) {
+      return choice.kind == ChoiceKind::kRead || choice.kind == ChoiceKind::kPlace;
+    };
+    can_reorder_ = can_reorder_ || std::ranges::any_of(run.execution->choices, reorders);
+    excused_ += run.status == RunStatus::kExcused ? 1 : 0;
+    return excused_ <= patience_ && (can_reorder_ || ++runs_ <= patience_);
+  }
+
+ private:
+  std::uint64_t patience_;
+  std::uint64_t runs_ = 0;
+  std::uint64_t excused_ = 0;
+  bool can_reorder_ = false;
+};
 
 class Searcher {
  public:
@@ -57,8 +77,8 @@ class Searcher {
   void sample() {
     Settings settings = unit_->settings;
     auto search = search_of(unit_->kind);
-    for (std::uint64_t excused = 0;
-         tally_.counts.executions < unit_->executions && job_.goes_on();) {
+    WeakTrial trial(unit_->executions);
+    while (tally_.counts.executions < unit_->executions && job_.goes_on()) {
       if (!search->start()) {
         if (task_.options.strategy != Strategy::kMix) return;
         search = search_of(SearchKind::kRandom);
@@ -66,8 +86,7 @@ class Searcher {
       }
       const Run& run = execute(*search, settings);
       if (!count(run, settings, true)) return;
-      // Executions that cannot be judged must not use up the budget.
-      if (run.status == RunStatus::kExcused && ++excused > unit_->executions / kExcusedShare) {
+      if (settings.lenient && !trial.is_worthwhile_after(run)) {
         settings.weak_memory = settings.lenient = false;
         search = search_of(unit_->kind);
       }
