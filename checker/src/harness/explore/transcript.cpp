@@ -8,6 +8,7 @@ int Transcriber::pick_thread(const scheduler::ThreadChoice& choice) {
   // A pending access is written only when it changes. Padding that differs just writes it again.
   for (int thread = 0; thread < scheduler::kMaxThreads; ++thread) {
     const void* const next = &choice.pending[thread];
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
     if (std::memcmp(&pending_[thread], next, sizeof(scheduler::Access)) == 0) continue;
     std::memcpy(&pending_[thread], next, sizeof(scheduler::Access));
     transcript_.emplace_back(ThreadAccess{thread, pending_[thread], true});

@@ -54,7 +54,7 @@ Value Slot::result() const {
   return histories::take_value(text).value();
 }
 
-bool Fault::record(FailureKind failure, int failing_thread, std::string_view text) {
+bool WorkerFault::record(FailureKind failure, int failing_thread, std::string_view text) {
   if (claimed.exchange(true)) return false;
   kind = failure;
   thread = failing_thread;
@@ -73,7 +73,7 @@ std::uint64_t Board::progress() const {
 
 Failure Board::post_mortem(const Task& task, const Scenario& scenario,
                            const WorkerEvent& end) const {
-  const Fault& fault = head_->fault;
+  const WorkerFault& fault = head_->fault;
   const bool hung = !fault.recorded && end.kind != WorkerEvent::Kind::kCrashed;
   std::vector<Observed> observed(scenario.size());
   for (std::size_t number = 0; number < observed.size(); ++number) {

@@ -33,7 +33,7 @@ struct alignas(64) Slot {
 };
 
 // The first failure that ends the worker.
-struct Fault {
+struct WorkerFault {
   // What it says, or else how the worker ended.
   std::string cause(const WorkerEvent& end) const {
     return recorded && size != 0 ? std::string(message.data(), size) : end.text;
@@ -56,7 +56,7 @@ struct BoardHead {
 
   std::array<Pulse, kMaxColumns + 1> pulses;
   std::atomic<Phase> phase;  // Of thread 0.
-  Fault fault;
+  WorkerFault fault;
 };
 
 class Board {

@@ -247,7 +247,7 @@ class RealDriver final : public Driver {
 
   void explain_loss(const WorkerEvent& end, Tally& tally) override {
     const Board& board = boards_[end.worker];
-    const Fault& fault = board->fault;
+    const WorkerFault& fault = board->fault;
     const bool in_model = board->phase == Phase::kModel && fault.thread <= 0;
     const std::string cause = histories::printable(fault.cause(end));
     tally.stop = {Stop::Why::kLimit, "a worker was ended by " + cause};

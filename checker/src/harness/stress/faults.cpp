@@ -15,7 +15,7 @@ namespace {
 // What glibc leaves for debuggers before it aborts: a size, then the text. Null in other libraries.
 const char* const* abort_note = nullptr;
 
-Fault* the_fault = nullptr;
+WorkerFault* the_fault = nullptr;
 [[gnu::tls_model("initial-exec")]] thread_local int this_thread = -1;
 
 void record_or_wait(FailureKind kind, std::string_view message) {
@@ -43,7 +43,7 @@ void on_fatal_signal(int number) {
 
 }  // namespace
 
-void catch_faults(Fault& fault) {
+void catch_faults(WorkerFault& fault) {
   the_fault = &fault;
   abort_note = static_cast<const char* const*>(dlsym(RTLD_DEFAULT, "__abort_msg"));
   set_failure_handler(fail_worker);

@@ -1,4 +1,4 @@
-// In a worker on real threads: turns whatever ends it into a Fault that its parent can read.
+// In a worker on real threads: turns whatever ends it into a WorkerFault that its parent can read.
 #pragma once
 
 #include <string_view>
@@ -9,7 +9,7 @@
 namespace linsift::checker {
 
 // From now on a failed require() or assert(), std::terminate and fatal signals are recorded there.
-void catch_faults(Fault& fault);
+void catch_faults(WorkerFault& fault);
 
 // Says which of the scenario's threads this is.
 void become_thread(int index);

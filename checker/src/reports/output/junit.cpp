@@ -63,8 +63,8 @@ std::string claim_junit_file(const std::string& path, const std::string& suite) 
   if (!path.ends_with('/') && !std::filesystem::is_directory(path, ignored)) return path;
   std::filesystem::create_directories(path, ignored);
   for (int number = 1;; ++number) {
-    const std::string file = std::filesystem::path(path) /
-                             (suite + (number == 1 ? "" : "-" + std::to_string(number)) + ".xml");
+    std::string file = std::filesystem::path(path) /
+                       (suite + (number == 1 ? "" : "-" + std::to_string(number)) + ".xml");
     std::FILE* const made = std::fopen(file.c_str(), "wxe");
     if (made == nullptr && errno == EEXIST) continue;
     if (made != nullptr) std::fclose(made);

@@ -16,6 +16,9 @@
 
 namespace linsift::checker {
 
+// A scenario has actions too, and the linker would merge two types of one name.
+inline namespace sequence {
+
 // The cells in use are those from `front` up to, but not including, `back`.
 struct Ends {
   std::int32_t size() const { return back - front; }
@@ -82,5 +85,7 @@ struct Actions {
   // The values that may be pushed more often than they are known to be popped.
   absl::flat_hash_set<Word> unclaimed;
 };
+
+}  // namespace sequence
 
 }  // namespace linsift::checker
