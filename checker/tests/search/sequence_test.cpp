@@ -63,7 +63,9 @@ TEST(LocalSearch, FindsAWitnessOfNearlyAllThatIsLegalAndOfNothingElse) {
   std::uint64_t found = 0;
   for_each_history([&](const Subject& subject) {
     if (subject.actions.layout == Layout::kOther) return;
-    LocalSearch search(subject.actions, subject.links);
+    LocalSearch search(
+        subject.actions, subject.links,
+        legal % 2 == 0 ? LocalSearch::Pending::kHadNoEffect : LocalSearch::Pending::kTookEffect);
     Budget budget;
     legal += subject.legal ? 1 : 0;
     if (!search.run(budget, subject.legal ? 200'000 : 8'000)) return;

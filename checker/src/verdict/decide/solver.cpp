@@ -2,6 +2,7 @@
 #include "decide/solver.h"
 
 #include <algorithm>
+#include <deque>
 #include <optional>
 #include <stdexcept>
 
@@ -106,18 +107,22 @@ bool Solver::solve(const Part& part, const Options& options, Budget& budget, Dec
 
 Progress Solver::run_search(Budget& budget, std::uint64_t stall_limit, std::uint64_t most_steps) {
   const Progress progress = search_.run(budget, stall_limit, most_steps);
-  obstacle_ = search_.obstacle();
-  passed_ = search_.returns_passed();
+  if (progress == Progress::kIllegal || search_.returns_passed() >= passed_) {
+    obstacle_ = search_.obstacle();
+    passed_ = search_.returns_passed();
+  }
   return progress;
 }
 
 Progress Solver::search(const Part& part, std::uint64_t stall_limit, Budget& budget,
                         Decision& decision) {
   mended_.clear();
+  passed_ = 0;
   if (part.size() <= kShort) {
     search_.begin(part, links_.edges(), false);
     const Progress progress = run_search(budget, kShortStallLimit);
     if (progress != Progress::kStalled) return progress;
+    passed_ = 0;
   }
   search_.begin(part, links_.edges(), true);
   // What comes next takes a pass over the part to set up, so the search first gets about as long.
@@ -151,20 +156,36 @@ Progress Solver::take_turns(const Part& part, std::uint64_t stall_limit, Budget&
     obstacle_ = fault;
     return Progress::kIllegal;
   }
-  std::optional<LocalSearch> local;
-  if (actions && actions->layout != Layout::kOther && reserve(Arrangement::kBytesPerCall))
-    local.emplace(*actions, links_.edges());
-  const std::uint64_t share_of_local = local && part.size() >= kLongPart ? kLocalShare : 1;
+  // Most pending calls took effect if a recorder was cut off, and most did not if requests timed
+  // out.
+  std::vector<LocalSearch::Pending> guesses;
+  if (actions && actions->layout != Layout::kOther) {
+    guesses.push_back(LocalSearch::Pending::kHadNoEffect);
+    const auto is_open = [](const Action& each) {
+      return each.alternative && !each.interval.required;
+    };
+    if (std::ranges::any_of(actions->all, is_open))
+      guesses.push_back(LocalSearch::Pending::kTookEffect);
+  }
+  std::deque<LocalSearch> locals;
+  const std::uint64_t share_of_local =
+      !guesses.empty() && part.size() >= kLongPart ? kLocalShare : 1;
   std::optional<Refuter> refuter;
 
   for (std::uint64_t steps = kFirstStallLimit + part.size();; steps *= 4) {
-    if (local && local->run(budget, share_of_local * steps)) {
-      mended_ = local->witness();
-      return Progress::kLegal;
-    }
-    if (local && local->record() > passed_) {
-      obstacle_ = local->obstacle();
-      passed_ = local->record();
+    for (std::size_t i = 0; i < guesses.size(); ++i) {
+      if (i == locals.size() && reserve(Arrangement::kBytesPerCall))
+        locals.emplace_back(*actions, links_.edges(), guesses[i]);
+      if (i == locals.size()) break;
+      LocalSearch& local = locals[i];
+      // The one that is behind is the less likely to be right.
+      if (local.run(budget, share_of_local * steps / (local.record() < passed_ ? 2 : 1))) {
+        mended_ = local.witness();
+        return Progress::kLegal;
+      }
+      if (local.record() <= passed_) continue;
+      obstacle_ = local.obstacle();
+      passed_ = local.record();
     }
     if (!budget.allows(0)) return Progress::kOutOfBudget;
     if (!refuter && reserve(Refuter::kBytesPerOperation)) {

@@ -26,8 +26,8 @@ constexpr std::size_t kMostTries = 48;
 constexpr std::size_t kBytesOfCopies = 340;
 constexpr std::size_t kBytesPerOperation = 480;
 // An explanation must not take much longer than a verdict. Each of its few stages gets these steps.
-constexpr std::uint64_t kLeastStageSteps = 4'000'000;
-constexpr std::uint64_t kStageStepsPerOperation = 150;
+constexpr std::uint64_t kLeastStageSteps = 2'000'000;
+constexpr std::uint64_t kStageStepsPerOperation = 100;
 
 Budget budget_for(const History& history, const Settings& settings) {
   return budget_of(settings).share(kLeastStageSteps +

@@ -24,7 +24,8 @@ std::uint64_t luby(std::uint64_t index) {
 
 }  // namespace
 
-LocalSearch::LocalSearch(const Actions& actions, std::span<const History::Edge> links)
+LocalSearch::LocalSearch(const Actions& actions, std::span<const History::Edge> links,
+                         Pending first_guess)
     : actions_(actions),
       arrangement_(actions.layout == Layout::kRow ? arrange_row(actions, links)
                                                   : arrange_multiset(actions, links)) {
@@ -37,6 +38,12 @@ LocalSearch::LocalSearch(const Actions& actions, std::span<const History::Edge> 
   }
   std::ranges::stable_sort(loose_, {},
                            [&](std::uint32_t call) { return actions.all[call].interval.call; });
+  for (const std::uint32_t call : loose_) {
+    if (first_guess == Pending::kHadNoEffect || actions.all[call].interval.required) continue;
+    if (!actions.all[call].alternative) continue;
+    switch_effect(call);
+    kept_.push_back(call);
+  }
   if (order_.size() > 0) settle_at(0);
 }
 
@@ -61,7 +68,9 @@ void LocalSearch::pass_legal_calls() {
   for (; order_.faults() == 0 && order_.horizon() < order_.size(); ++steps_) {
     const std::uint32_t horizon = order_.horizon();
     if (horizon >= prefix_ + (switched_.empty() ? 1 : kMargin)) {
-      kept_.insert(kept_.end(), switched_.begin(), switched_.end());
+      for (const std::uint32_t call : switched_) {
+        if (std::erase(kept_, call) == 0) kept_.push_back(call);
+      }
       settle_at(horizon);
     }
     if (horizon >= attempt_reach_) {

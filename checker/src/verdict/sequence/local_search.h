@@ -28,8 +28,10 @@ namespace linsift::checker {
 
 class LocalSearch {
  public:
+  enum class Pending : std::uint8_t { kHadNoEffect, kTookEffect };
+
   // The actions must outlive it, and not have Layout::kOther. The same ones give the same result.
-  LocalSearch(const Actions& actions, std::span<const History::Edge> links);
+  LocalSearch(const Actions& actions, std::span<const History::Edge> links, Pending first_guess);
 
   // Whether it found a witness. It gives up after `stall_limit` steps that get no further than
   // before, or when the budget is spent, and may then be run again.
@@ -58,6 +60,8 @@ class LocalSearch {
   void try_switch();
   std::optional<std::uint32_t> choose_loose(std::uint32_t fault, std::uint32_t centre,
                                             std::int32_t excess);
+  bool replace_kept(std::uint32_t call, std::uint32_t turn);
+  void switch_on_trial(std::uint32_t call);
   void relocate(std::uint32_t call, std::uint32_t turn);
   void move_to(std::uint32_t call, std::uint32_t turn);
   void switch_effect(std::uint32_t call);

@@ -20,16 +20,19 @@ class MultisetArrangement final : public Arrangement {
         ranks_(actions.all.size()),
         counts_(size()),
         tree_(actions.values.size() + 2),
-        taken_(actions.values.size() + 1) {
+        needs_(actions.values.size() + 1),
+        passed_(needs_.size()) {
     absl::flat_hash_map<Word, std::int32_t> ranks;
     for (const Word value : actions.values) ranks.emplace(value, std::ssize(ranks));
     for (std::size_t call = 0; call < ranks_.size(); ++call) {
       const auto rank = ranks.find(actions.all[call].most().value);
       ranks_[call] = rank == ranks.end() ? no_rank() : rank->second;
     }
-    std::vector<std::int32_t> initial;
-    for (const Word item : actions.initial) add(initial.emplace_back(ranks[item]), 1);
-    if (!has_priorities_) find_leftovers(initial);
+    for (const Word item : actions.initial) add(ranks[item], 1);
+    for (std::int32_t rank = 0; rank < no_rank(); ++rank) {
+      if (actions.unclaimed.contains(actions.values[rank])) unclaimed_.push_back(rank);
+    }
+    if (!has_priorities_) count_needs();
   }
 
   std::int32_t cell_of(std::uint32_t call) const override { return ranks_[call]; }
@@ -39,29 +42,27 @@ class MultisetArrangement final : public Arrangement {
     std::int32_t equal = 0;
     std::int32_t higher = 0;
   };
-  // An item that no pop with a known result seems to need.
-  struct Leftover {
-    std::uint32_t turn = 0;  // Of its push, in the first order.
-    std::int32_t rank = 0;
-    std::int32_t number = 0;  // Among those of its value.
-  };
 
   // Of the values that are never pushed.
   std::int32_t no_rank() const { return static_cast<std::int32_t>(actions_.values.size()); }
+  bool is_certain(std::uint32_t call) const {
+    return effect(call).kind != Effect::Kind::kNone && !actions_.all[call].alternative;
+  }
   bool takes_any(std::uint32_t call) const {
     return effect(call).reads() && effect(call).value == kAny;
   }
 
   void enter(std::uint32_t call) override {
     if (effect(call).kind == Effect::Kind::kNone) return;
-    if (takes_any(call)) ++taken_[ranks_[call] = choose_item()];
+    if (takes_any(call)) ranks_[call] = has_priorities_ ? first_held() : least_needed();
+    if (is_certain(call)) ++passed_[ranks_[call]];
     counts_[turn_of(call)] = {held(ranks_[call]), held_below(ranks_[call])};
     add(ranks_[call], effect(call).growth());
     attach(call);
   }
 
   void leave(std::uint32_t call) override {
-    if (takes_any(call)) --taken_[ranks_[call]];
+    if (is_certain(call)) --passed_[ranks_[call]];
     add(ranks_[call], -effect(call).growth());
   }
 
@@ -94,47 +95,37 @@ class MultisetArrangement final : public Arrangement {
     return ranks_[pop] == no_rank() ? kNull : actions_.values[ranks_[pop]];
   }
 
-  // For a pop with no known result, at the horizon. In a bag that is a guess, which varies.
-  std::int32_t choose_item() {
-    std::int32_t chosen = no_rank();
-    for (const Leftover& each : leftovers_) {
-      if (each.turn >= horizon()) break;
-      if (each.number < taken_[each.rank] || held(each.rank) <= 0) continue;
-      chosen = each.rank;
-      if (mix(++draws_) % 4 != 0) return chosen;
+  std::int32_t first_held() const {
+    std::size_t rank = 0;
+    for (std::size_t stride = std::bit_floor(tree_.size()); stride > 0; stride /= 2) {
+      if (rank + stride < tree_.size() - 1 && tree_[rank + stride] <= 0) rank += stride;
     }
-    if (chosen != no_rank()) return chosen;
-    const auto first_held_after = [&](std::int32_t count) {
-      std::size_t rank = 0;
-      for (std::size_t stride = std::bit_floor(tree_.size()); stride > 0; stride /= 2) {
-        if (rank + stride < tree_.size() - 1 && tree_[rank + stride] <= count)
-          count -= tree_[rank += stride];
-      }
-      return static_cast<std::int32_t>(rank);
-    };
-    const std::int32_t all = held_below(no_rank());
-    return first_held_after(
-        has_priorities_ || all <= 0 ? 0 : static_cast<std::int32_t>(mix(++draws_) % all));
+    return static_cast<std::int32_t>(rank);
   }
 
-  // Going back from the end, a push is needed if a later pop of its value is still without one.
-  void find_leftovers(std::span<const std::int32_t> initial) {
-    std::vector<std::int32_t> surplus(no_rank() + 1);
-    for (const std::int32_t rank : initial) ++surplus[rank];
-    for (std::uint32_t call = 0; call < ranks_.size(); ++call)
-      surplus[ranks_[call]] += effect(call).growth();
-    std::vector<std::int32_t> needed(no_rank() + 1);
-    const auto pass = [&](std::uint32_t turn, std::int32_t rank, std::int32_t growth) {
-      if (growth < 0 || needed[rank] > 0) {
-        needed[rank] -= growth;
-      } else if (growth > 0 && surplus[rank] > 0) {
-        leftovers_.push_back({turn, rank, --surplus[rank]});
-      }
-    };
-    for (std::uint32_t turn = size(); turn-- > 0;)
-      pass(turn, ranks_[at(turn)], effect(at(turn)).growth());
-    for (const std::int32_t rank : initial) pass(0, rank, 1);
-    std::ranges::reverse(leftovers_);
+  // A guess, which varies, at an item of a bag that no later pop will miss.
+  std::int32_t least_needed() {
+    std::pair<std::int32_t, std::int32_t> best = {INT32_MIN, no_rank()};  // A surplus and a rank.
+    const std::uint64_t start = mix(++draws_) >> 1;
+    for (std::size_t i = 0; i < unclaimed_.size() && best.first <= 0; ++i) {
+      const std::int32_t rank = unclaimed_[(start + i) % unclaimed_.size()];
+      if (held(rank) <= 0) continue;
+      const std::vector<std::int32_t>& needs = needs_[rank];
+      const std::size_t left = needs.size() - std::min<std::size_t>(needs.size(), passed_[rank]);
+      const std::int32_t surplus = held(rank) - (left == 0 ? 0 : needs[left - 1]);
+      if (surplus > best.first) best = {surplus, rank};
+    }
+    return best.second;
+  }
+
+  void count_needs() {
+    for (std::uint32_t turn = size(); turn-- > 0;) {
+      if (!is_certain(at(turn))) continue;
+      std::vector<std::int32_t>& needs = needs_[ranks_[at(turn)]];
+      const Effect& next = effect(at(turn));
+      needs.push_back(
+          std::max((needs.empty() ? 0 : needs.back()) - next.growth(), next.reads() ? 1 : 0));
+    }
   }
 
   // The items at the horizon, by rank, are in a Fenwick tree.
@@ -153,8 +144,10 @@ class MultisetArrangement final : public Arrangement {
   std::vector<std::int32_t> ranks_;  // By call: the place of its value in Actions::values.
   std::vector<Counts> counts_;       // By turn, before it.
   std::vector<std::int32_t> tree_;
-  std::vector<Leftover> leftovers_;  // By turn.
-  std::vector<std::int32_t> taken_;  // By rank: by pops with no known result.
+  std::vector<std::int32_t> unclaimed_;  // Ranks.
+  // By rank: how many items its last one, two... calls need to start with, in the first order,
+  std::vector<std::vector<std::int32_t>> needs_;
+  std::vector<std::uint32_t> passed_;  // and how many of those calls are before the horizon.
   std::uint64_t draws_ = 0;
 };
 

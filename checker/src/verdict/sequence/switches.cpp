@@ -20,14 +20,16 @@ std::optional<std::uint32_t> LocalSearch::choose_loose(std::uint32_t fault, std:
                        4;
   const std::int64_t earliest = time_of(order_.at(ahead - std::min(ahead, reach_back)));
   const bool may_switch = failures_ > persistence() * kBeforeSwitching;
+  const bool may_switch_back = below(3) == 0;
   const bool any_value = excess != 0 || below(4) == 0;
   const auto can_help = [&](std::uint32_t call) {
     const Action& action = actions_.all[call];
     if (order_.precedes(call, centre)) return false;
     if (!action.alternative) return true;
-    return may_switch && action.alternative->growth() * excess <= 0 &&
-           order_.effect(call) == action.effect &&
-           (action.interval.required || time_of(call) >= earliest) &&
+    if (!may_switch || (!action.interval.required && time_of(call) < earliest)) return false;
+    if (order_.effect(call) != action.effect)
+      return may_switch_back && action.alternative->growth() * excess >= 0;
+    return action.alternative->growth() * excess <= 0 &&
            (any_value || action.alternative->kind != Effect::Kind::kPush ||
             action.alternative->value == order_.effect(fault).value);
   };
@@ -52,11 +54,36 @@ void LocalSearch::try_switch() {
        left > 0; --left) {
     const std::optional<std::uint32_t> call = choose_loose(fault, centre, excess);
     if (!call) return;
-    relocate(*call, order_.turn_of(centre));
-    if (!actions_.all[*call].alternative) return;
-    switch_effect(*call);
-    switched_.push_back(*call);
+    const Action& action = actions_.all[*call];
+    if (!action.alternative) return relocate(*call, order_.turn_of(centre));
+    if (order_.effect(*call) == action.effect &&
+        (below(4) != 0 || !replace_kept(*call, order_.turn_of(centre)))) {
+      relocate(*call, order_.turn_of(centre));
+    }
+    switch_on_trial(*call);
   }
+}
+
+// A size tells that some pending push took effect, but not which. So `call` may be the one that was
+// meant, in place of a like one before `turn`. Returns whether there is such.
+bool LocalSearch::replace_kept(std::uint32_t call, std::uint32_t turn) {
+  std::vector<std::uint32_t> rivals;
+  for (const std::uint32_t other : kept_) {
+    if (order_.effect(other).growth() == actions_.all[call].alternative->growth() &&
+        order_.turn_of(other) < turn && order_.turn_of(other) + kNear > order_.turn_of(call)) {
+      rivals.push_back(other);
+    }
+  }
+  if (rivals.empty()) return false;
+  const std::uint32_t rival = rivals[heavy_tailed() % rivals.size()];
+  switch_on_trial(rival);
+  move_to(call, order_.turn_of(rival));
+  return true;
+}
+
+void LocalSearch::switch_on_trial(std::uint32_t call) {
+  switch_effect(call);
+  switched_.push_back(call);
 }
 
 // Most calls that take effect do so at once, or just before they return. Others may as well do so
@@ -101,6 +128,8 @@ void LocalSearch::backtrack() {
 // Late ones, or those that used a cell near the fault's.
 void LocalSearch::take_back_switches(std::uint32_t fault) {
   std::vector<std::uint32_t> suspects(kept_.rbegin(), kept_.rend());
+  std::ranges::stable_partition(
+      suspects, [&](std::uint32_t call) { return order_.turn_of(call) < order_.horizon(); });
   if (below(2) == 0) {
     std::ranges::stable_sort(suspects, {}, [&](std::uint32_t call) {
       return order_.turn_of(call) < order_.horizon()
