@@ -135,8 +135,9 @@ class Exploration {
     const Stop& stop = *stopped.stop;
     if (stop.why == Stop::Why::kLimit || stop.why == Stop::Why::kBadInput) return true;
     if (stop.why == Stop::Why::kCrash) {
-      limits_.push_back({"unrepeated-failure", stop.message});
-      if (task_.isolated) limits_.push_back({"worker-lost", stop.message});
+      const LimitHit unrepeated{"unrepeated-failure", stop.message};
+      std::erase(limits_, unrepeated);  // If it is there, it has just repeated.
+      limits_.push_back(task_.isolated ? LimitHit{"worker-lost", stop.message} : unrepeated);
       return task_.isolated;
     }
     if (stop.why == Stop::Why::kFailure && confirm(stop.failure.kind, stop.sample)) {
