@@ -38,7 +38,9 @@ struct Options {
   Strategy strategy = Strategy::kMix;
   std::optional<int> preemptions;
   bool spurious = true;
+  std::chrono::nanoseconds early_timeouts = std::chrono::seconds(1);
   bool non_blocking = false;
+  bool leaks = false;
   bool mutate = false;
 
   int jobs = 1;

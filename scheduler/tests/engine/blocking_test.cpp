@@ -234,7 +234,7 @@ TEST(Threads, LocalsAreDestroyedBeforeAJoinReturns) {
   });
 }
 
-TEST(Time, IsVirtualAndATimeOutIsAChoice) {
+TEST(Time, IsVirtual) {
   expect_passes([] {
     const auto start = std::chrono::steady_clock::now();
     std::this_thread::sleep_for(24h);
@@ -243,28 +243,43 @@ TEST(Time, IsVirtualAndATimeOutIsAChoice) {
     while (std::chrono::steady_clock::now() < start + 48h + 1s) {
     }
   });
-  const Body expects_no_time_out = [] {
-    std::timed_mutex mutex;
-    on_threads(2, [&](int) {
-      require(mutex.try_lock_for(1h));
-      mutex.unlock();
-    });
-  };
-  EXPECT_EQ(explore(expects_no_time_out), (Ends{End::kFinished, End::kAssertion}));
 }
 
-template <int kTries>
-void spins_in_vain() {
-  std::atomic<bool> never = false;
+template <int kMilliseconds>
+void expects_no_time_out() {
+  std::timed_mutex mutex;
   on_threads(2, [&](int) {
-    for (int i = 0; i < kTries && !never; ++i) {
-    }
+    require(mutex.try_lock_for(kMilliseconds * 1ms));
+    mutex.unlock();
   });
 }
 
-TEST(Spinning, OnlyAnEndlessSpinIsALivelock) {
-  EXPECT_EQ(explore(spins_in_vain<100'000>, {}, 2), kPasses);
-  EXPECT_EQ(explore(spins_in_vain<1'000'000>, {}, 2), Ends{End::kLivelock});
+TEST(Time, OnlyAShortWaitRunsOutWhileOthersCanGoOn) {
+  const Ends either = {End::kFinished, End::kAssertion};
+  EXPECT_EQ(explore(expects_no_time_out<990>), either);
+  EXPECT_EQ(explore(expects_no_time_out<1000>), kPasses);
+  Settings settings;
+  settings.early_timeouts = std::chrono::nanoseconds(2s).count();
+  EXPECT_EQ(explore(expects_no_time_out<1000>, settings), either);
+  settings.early_timeouts = 0;
+  EXPECT_EQ(explore(expects_no_time_out<1>, settings), kPasses);
+}
+
+template <long kTries, bool kYields = false>
+void spins_in_vain() {
+  std::atomic<bool> never = false;
+  for (long i = 0; (kTries == 0 || i < kTries) && !never; i += kTries != 0 ? 1 : 0) {
+    if (kYields) std::this_thread::yield();
+  }
+}
+
+TEST(Spinning, ALivelockRepeatsOrKeepsYielding) {
+  constexpr long kVeryMany = 1L << 40;
+  EXPECT_EQ(explore(spins_in_vain<900'000>, {}, 2), kPasses);
+  EXPECT_EQ(explore(spins_in_vain<400'000, true>, {}, 2), kPasses);
+  EXPECT_EQ(explore(spins_in_vain<0>, {}, 2), Ends{End::kLivelock});
+  EXPECT_EQ(explore(spins_in_vain<kVeryMany, true>, {}, 1), Ends{End::kLivelock});
+  EXPECT_EQ(explore(spins_in_vain<kVeryMany>, {}, 1), Ends{End::kStepLimit});
 }
 
 TEST(Spinning, PollersLetTheOthersRun) {
@@ -291,10 +306,8 @@ void waits_for_a_flag() {
 }
 
 TEST(Spinning, ASpinCanRunOutAndSleep) {
-  Settings settings;
-  settings.long_spins = true;
-  EXPECT_TRUE(can_end(End::kDeadlock, waits_for_a_flag<false>, settings));
-  EXPECT_EQ(explore(waits_for_a_flag<true>, settings), kPasses);
+  EXPECT_TRUE(can_end(End::kDeadlock, waits_for_a_flag<false>));
+  EXPECT_EQ(explore(waits_for_a_flag<true>), kPasses);
 }
 
 TEST(SharedPointers, TheirAtomicFunctionsNeitherHangNorRace) {

@@ -145,10 +145,10 @@ TEST(Claim, IsIncompleteWithARoughEstimateIfStoppedEarly) {
 TEST(Claim, AssumesFairnessOnlyOfALoopThatNeedsIt) {
   const Coverage endless = explore(script_of({{{kBackOff}}, {{kStore}}}), {}).coverage;
   EXPECT_TRUE(endless.complete);
-  EXPECT_TRUE(endless.assumed_fairness);
+  EXPECT_TRUE(endless.limits.has("fairness"));
   const Coverage spin = explore(script_of({{{kSpin}}, {{kYield}, {kStore}}}), {}).coverage;
   EXPECT_TRUE(spin.complete);
-  EXPECT_FALSE(spin.assumed_fairness);
+  EXPECT_FALSE(spin.limits.has("fairness"));
 }
 
 TEST(Claim, IsIncompleteIfARunIsCutShort) {

@@ -41,11 +41,9 @@ class Runner final : public Chooser {
       case Opcode::kStore:
         return memory_.store(access, instruction.operand);
       case Opcode::kAdd:
-        return memory_.update(
-            access, [](Bits old, Bits operand) { return old + operand; }, instruction.operand);
+        return memory_.update(access, [&](Bits old) { return old + instruction.operand; });
       case Opcode::kExchange:
-        return memory_.update(
-            access, [](Bits, Bits operand) { return operand; }, instruction.operand);
+        return memory_.update(access, [&](Bits) -> Bits { return instruction.operand; });
       default:
         return memory_.compare_exchange(access, instruction.expected, instruction.operand,
                                         instruction.failure, false);
@@ -63,7 +61,7 @@ class Runner final : public Chooser {
     int& plain = plain_[instruction.location];
     if (order.empty()) plain = kInitial;
     if (step.forget) {
-      memory_.overwritten(address, sizeof(int));
+      memory_.overwritten(0, address, sizeof(int));
       if (!order.empty()) plain = order.back();
     }
     const AtomicResult result = apply(instruction, {.thread = step.thread + 1,

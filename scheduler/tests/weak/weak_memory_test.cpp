@@ -40,8 +40,7 @@ class Weakest : public testing::Test, public Chooser {
   }
   template <class T>
   AtomicResult add(int thread, T& cell, Bits operand, MemoryOrder order = kRelaxed) {
-    return memory_.update(
-        at(thread, cell, order), [](Bits old, Bits more) { return old + more; }, operand);
+    return memory_.update(at(thread, cell, order), [&](Bits old) { return old + operand; });
   }
   static AtomicAccess newest(AtomicAccess access) {
     access.newest = true;
@@ -115,7 +114,7 @@ TEST_F(Weakest, APlainWriteHidesEarlierStoresToItsBytesAlone) {
       cells[i] = 0;
       store(1, cells[i], 1);
     }
-    memory_.overwritten(address(&cells[1]), count * sizeof cells[0]);
+    memory_.overwritten(0, address(&cells[1]), count * sizeof cells[0]);
     EXPECT_EQ(load(2, cells[0]), 0);
     EXPECT_EQ(load(2, cells[count]), 1);
     EXPECT_EQ(load(2, cells[count + 1]), 0);
@@ -128,7 +127,7 @@ TEST_F(Weakest, APlainWriteReachesAnUnalignedObject) {
     std::array<std::uint64_t, 2> pair{};
   } object;
   store(1, object.pair, 1);
-  memory_.overwritten(address(&object.pair[1]), 1);
+  memory_.overwritten(0, address(&object.pair[1]), 1);
   EXPECT_EQ(load(2, object.pair), 1);
 }
 
@@ -166,7 +165,7 @@ TEST_F(Weakest, AccessesOfDifferentSizesShareTheSeqCstOrder) {
 TEST_F(Weakest, MemoryThatIsReusedWithAnotherLayoutIsNotMixed) {
   alignas(8) std::array<std::uint32_t, 2> pair{};
   store(1, pair, 0);
-  memory_.overwritten(address(&pair), sizeof pair);
+  memory_.overwritten(0, address(&pair), sizeof pair);
   store(1, pair[0], 1);
   EXPECT_EQ(load(2, pair[0]), 0);
 }
@@ -195,6 +194,7 @@ TEST_F(Weakest, ANotifierSeesAWaiterThatCountedItselfWithSeqCst) {
   for (const MemoryOrder order : {kRelaxed, kSeqCst}) {
     restart();
     add(1, y_, 1, order);
+    memory_.flush_last_update(1);
     EXPECT_EQ(memory_.futex_check(1, address(&x_)), 0);
     store(2, x_, 1, kRelease);
     EXPECT_EQ(load(2, y_, kRelaxed), order == kSeqCst ? 1 : 0);

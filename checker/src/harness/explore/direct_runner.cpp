@@ -21,9 +21,6 @@ using scheduler::End;
 
 constexpr std::uint64_t kWorkOfARun = 30;
 constexpr std::uint64_t kSlownessOfRaces = 8;
-// ThreadSanitizer forgets earlier accesses at random, so it can miss a race that it has seen
-// before.
-constexpr int kRaceRepeats = 40;
 constexpr std::size_t kFramesOfALoop = 3;
 
 std::uint64_t work_of(const scheduler::Execution& execution, bool races) {
@@ -58,15 +55,9 @@ const Run& DirectRunner::run(const scheduler::Settings& settings, scheduler::Str
   noted_sites_ |= request.sites;
   const scheduler::RunOptions options{.trace = request.steps || request.report,
                                       .note_sites = request.sites,
+                                      .every_race = request.race,
                                       .break_at = request.break_at};
   const scheduler::Execution& execution = workload_.run(settings, strategy, options);
-  const bool seeks_race = request.race && engine_.detects_races() && request.break_at == 0;
-  for (int i = 0; seeks_race && i < kRaceRepeats && !is_failure(execution.end); ++i) {
-    const std::vector<scheduler::Choice> choices = execution.choices;
-    scheduler::Replay again(choices);
-    collect_observations(nullptr);
-    workload_.run(settings, again, {});  // As the search ran it. The first one's trace stands.
-  }
   run_.execution = &execution;
   run_.status = RunStatus::kPassed;
   run_.work = work_of(execution, engine_.detects_races());

@@ -77,8 +77,6 @@ class SamplingPlan final : public Plan {
                random);
     }
     unit.kind = kind(unit.scenario, random);
-    // A long spin costs as much as many executions, and depth-first search would take each.
-    unit.settings.long_spins = random.below(8) == 0 && unit.kind != SearchKind::kDepthFirst;
     if (is_weak()) {
       unit.settings.weak_memory = unit.settings.lenient = true;
       unit.settings.non_blocking = false;
@@ -224,6 +222,8 @@ scheduler::Settings settings_of(const Options& options) {
   scheduler::Settings settings;
   settings.weak_memory = options.memory == Memory::kWeak;
   settings.non_blocking = options.non_blocking;
+  settings.leaks = options.leaks;
+  settings.early_timeouts = options.early_timeouts.count();
   settings.heap = HeapPolicy::kChoose;
   settings.spurious = !options.spurious ? 0 : options.mode == Mode::kExhaustive ? 1 : 2;
   return settings;

@@ -41,7 +41,7 @@ struct RunRequest {
   bool sites = false;        // That the atomic operations which it reaches be noted.
   bool diagnostics = false;  // That a run in a fork count towards diagnostics(), which is slow.
   std::uint32_t break_at = 0;
-  bool race = false;  // One is expected, so the execution is repeated until it shows.
+  bool race = false;  // One is expected, so ThreadSanitizer must not forget it.
 };
 
 class Runner {

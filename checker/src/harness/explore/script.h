@@ -60,12 +60,11 @@ class ActorTracker {
   Script::Deviation count(const scheduler::ValueChoice& choice);
 
  private:
-  static constexpr std::size_t kKinds = static_cast<std::size_t>(scheduler::ChoiceKind::kReuse) + 1;
-
   std::vector<int> threads_;  // These two by action.
   std::vector<bool> returned_;
   std::array<Actor, scheduler::kMaxThreads> actors_{};
-  std::vector<std::array<std::uint32_t, kKinds>> asked_;  // By actor, from the lowest.
+  std::vector<std::array<std::uint32_t, scheduler::kChoiceKinds>>
+      asked_;  // By actor, from the lowest.
   Actor stepping_ = ~0;
 };
 

@@ -119,7 +119,7 @@ class Searcher {
     const scheduler::Coverage coverage = search->coverage();
     counts.pruned = coverage.pruned;
     counts.incomplete = !coverage.complete;
-    if (coverage.assumed_fairness) counts.limits.add("fairness");
+    counts.limits.add(coverage.limits);
     if (unit_->sampled_values) counts.limits.add("sampled-values");
     tally_.share = unit_->share_before + unit_->share * coverage.share;
     if (coverage.diverged_at && !tally_.stop) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "execution/engine.h"
+#include "scenario/context.h"
 #include "scenario/lifecycle.h"
 
 namespace linsift::checker {
@@ -68,6 +69,10 @@ class ScenarioWorkload final : public Lifecycle, scheduler::Workload {
     run_thread(thread);
   }
   void after() override { tear_down(); }
+  void restart() override {
+    reset();
+    collect_observations(nullptr);
+  }
 
   void enter(Phase phase) override {
     in_hooks_ += phase == Phase::kHook ? 1 : 0;

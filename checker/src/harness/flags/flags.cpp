@@ -121,6 +121,11 @@ class Flags::Parser {
         number<int>(0, kMostPreemptions));
     add("--spurious", "on|off", "Weak compare-exchange failures and wake-ups (on)",
         &Options::spurious, choice<bool>({"off", "on"}));
+    add("--early-timeouts", "1s", "Shorter sleeps and time-outs may end at once",
+        &Options::early_timeouts, [](const std::string& text) {
+          return text == "0" || text == "0s" ? std::chrono::nanoseconds() : duration(text);
+        });
+    add("--leaks", "Fail if a block is unreachable at the end", &Options::leaks);
     add("--non-blocking", "Fail if a thread cannot finish while the others stand still",
         &Options::non_blocking);
     add("--mutate", "Weaken each memory order, and list what the test catches", &Options::mutate);

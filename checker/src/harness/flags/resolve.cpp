@@ -57,6 +57,7 @@ void check_bounds(const Options& options, Resolver& resolver) {
   resolver.bound("shard.count", options.shard.count, 1, kMostShards);
   resolver.bound("shard.index", options.shard.index, 1, options.shard.count);
   resolver.bound("hang_timeout", options.hang_timeout.count(), 1, kMostExecutions);
+  resolver.bound("early_timeouts", options.early_timeouts.count(), 0, INT64_MAX);
   if (options.time) resolver.bound("time", options.time->count(), 1, kMostExecutions);
   if (!std::ranges::all_of(options.allow, is_allowance)) {
     resolver.status.Update(absl::InvalidArgumentError("options().allow takes " + allowance_form()));
@@ -108,6 +109,8 @@ absl::StatusOr<Options> resolve(const Options& defaults, const Flags& flags, Bui
     resolver.forbid("--preemptions", &Options::preemptions, reason);
     resolver.forbid("--spurious", &Options::spurious, "off " + reason);
     resolver.forbid("--non-blocking", &Options::non_blocking, reason);
+    resolver.forbid("--early-timeouts", &Options::early_timeouts, reason);
+    resolver.forbid("--leaks", &Options::leaks, reason);
     resolver.forbid("--mutate", &Options::mutate, reason);
     resolver.forbid("--replay", &Options::replay, reason);
   } else {

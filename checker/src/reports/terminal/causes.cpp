@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "absl/time/time.h"
 #include "schedule/schedule_file.h"
 #include "terminal/sections.h"
 #include "text/escape.h"
@@ -90,10 +91,17 @@ std::vector<std::string> needs(const Wording& words) {
   add("a weak compare-exchange to fail spuriously", AccessKind::kFailedCompareExchange, true,
       kAllowed);
   constexpr char kHeldUp[] = "as when the other threads are held up";
-  if (chose(scheduler::ChoiceKind::kTimeout) &&
-      !add("an early time-out", AccessKind::kTimeout, false, kHeldUp)) {
+  if (chose(scheduler::ChoiceKind::kTimeout))
+    add("an early time-out", AccessKind::kTimeout, false, kHeldUp);
+  if (chose(scheduler::ChoiceKind::kLoop)) {
+    sentences.push_back(absl::StrCat(
+        "It needs a thread to go on with a loop that sees nothing new, ", kHeldUp, "."));
+  }
+  if (const absl::Duration elapsed = absl::Nanoseconds(words.trace().elapsed);
+      elapsed >= absl::Milliseconds(100)) {
     sentences.push_back(
-        absl::StrCat("It needs a thread to spin on alone until it gives up, ", kHeldUp, "."));
+        absl::StrCat("By then ", absl::FormatDuration(absl::Trunc(elapsed, absl::Milliseconds(1))),
+                     " of virtual time had passed."));
   }
   return sentences;
 }

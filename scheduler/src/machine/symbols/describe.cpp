@@ -39,6 +39,7 @@ class Describer {
       trace_.allocated = block->allocated;
       trace_.freed = block->freed;
     }
+    trace_.elapsed = raw_.elapsed;
     trace_.failure = frames(raw_.failure);
     return std::move(trace_);
   }

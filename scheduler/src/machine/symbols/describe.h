@@ -23,8 +23,8 @@ SourceLine user_line(const CallStack& stack);
 // inside the standard library, such as a shared_ptr's count.
 SourceLine atomic_line(const CallStack& stack);
 
-// Whether the stack is that of the update with which a std::atomic<shared_ptr> unlocks itself.
-bool unlocks_shared_pointer(const CallStack& stack);
+// The innermost frame outside the headers of atomics, even if it is the standard library's.
+Frame innermost_frame(const CallStack& stack);
 
 // The calling thread's frames, from which describe() can later name the variables on its stack.
 std::vector<std::uintptr_t> unwind_stack();

@@ -124,15 +124,14 @@ SourceLine atomic_line(const CallStack& stack) {
   return {};
 }
 
-bool unlocks_shared_pointer(const CallStack& stack) {
+Frame innermost_frame(const CallStack& stack) {
   for (const std::uintptr_t address : stack) {
     for (const auto& [function, source] : symbols::caller_of(address).scopes) {
       if (symbols::is_atomic_header(source.file)) continue;
-      return source.file.ends_with("/bits/shared_ptr_atomic.h") &&
-             symbols::name_of(function) == "unlock";
+      return {std::string(symbols::name_of(function)), source};
     }
   }
-  return false;
+  return {};
 }
 
 SourceLine user_line(const CallStack& stack) {

@@ -67,6 +67,18 @@ struct Access {
   std::uint32_t size = 0;
   AccessKind kind = AccessKind::kCall;
   MemoryOrder order = MemoryOrder::kRelaxed;
+  // Of a lock: any holder keeps this thread out, and it will wait for as long as that takes.
+  bool waits = false;
 };
+
+// Steps can depend on the engine's own state. A tracing strategy sees that as memory, at addresses
+// that no object can have.
+enum class EngineState : std::uintptr_t {
+  kSpuriousBudget = 0x100,
+  kTimeoutBudget = 0x108,
+  kBarrier = 0x110,
+  kFreeLists = 0x200,  // A word for each size of block.
+};
+constexpr bool is_engine_state(std::uintptr_t address) { return address < 4096; }
 
 }  // namespace linsift::scheduler

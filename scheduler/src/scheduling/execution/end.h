@@ -23,6 +23,8 @@ enum class End : std::uint8_t {
   kInvariant,
   kUseAfterFree,
   kDoubleFree,
+  kOutOfBounds,
+  kLeak,
   kDataRace,
   kNotLinearizable,  // Only a harness can tell.
 };
@@ -46,6 +48,8 @@ constexpr std::string_view name_of(End end) {
     case End::kInvariant: return "invariant";
     case End::kUseAfterFree: return "use-after-free";
     case End::kDoubleFree: return "double-free";
+    case End::kOutOfBounds: return "out-of-bounds";
+    case End::kLeak: return "leak";
     case End::kDataRace: return "data-race";
     case End::kNotLinearizable: return "not-linearizable";
   }

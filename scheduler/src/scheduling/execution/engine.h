@@ -30,6 +30,7 @@ class Workload {
   virtual void before() = 0;            // On thread 0. A program is just this.
   virtual void column(int thread) = 0;  // On threads 1 to columns(), once before() has returned.
   virtual void after() = 0;             // On thread 0, once those have ended.
+  virtual void restart() {}  // The engine is about to repeat the run, which is to count once.
 };
 
 // Stamps are distinct and positive; 0 means that it did not happen.
@@ -59,8 +60,10 @@ struct Execution {
 };
 
 struct RunOptions {
-  bool trace = false;          // Slower; lets describe() be called.
-  bool note_sites = false;     // Slower; lets atomic_sites() know what was reached.
+  bool trace = false;       // Slower; lets describe() be called.
+  bool note_sites = false;  // Slower; lets atomic_sites() know what was reached.
+  // Slower; finds the races that ThreadSanitizer would forget. A tracing strategy implies it.
+  bool every_race = false;
   std::uint32_t break_at = 0;  // Raises SIGTRAP at the access with this Event::number.
 };
 

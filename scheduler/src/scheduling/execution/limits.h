@@ -87,6 +87,12 @@ inline constexpr auto kLimits = [] {
     {"hidden-instruction", kInconclusive, kInconclusive, kNote, "the scheduler cannot see the inline assembly {}. Use the stress build", OnFailure::kInconclusive},
 
     {"race-detector-off", kInconclusive, kInconclusive, kInconclusive, "ThreadSanitizer missed a planted race, so it checked nothing: see TSAN_OPTIONS"},
+    {"race-clocks-full", kNote, kNotComplete, kNone, "an execution made over 262,144 releases, and races after those could be missed"},
+    {"long-loop", kNone, kNote, kNone, "other threads ran in only the first turns of a loop of over 64 that saw nothing new"},
+    {"endless-loop", kNone, kNotComplete, kNone, "a loop that neither repeats nor yields outlasted the step limit by itself, so it was taken to wait for other threads"},
+    {"background-thread", kNote, kNote, kNone, "a thread that outlived the test was stopped after 100 yields or sleeps, or 20,000 steps: join it to check all that it does"},
+    {"unreused-block", kNone, kNote, kNone, "a freed block was not reused, as no atomic held its address or 8 newer ones were on offer"},
+    {"old-stores", kNone, kNote, kNone, "a load could miss only the last 15 stores to an atomic"},
     {"step-limit", kInconclusive, kInconclusive, kNote, "an execution ran into the step limit: {}"},
     {"unordered-plain-write", kNote, kNote, kNote, "under weak memory, an atomic load read an unordered plain write"},
   });

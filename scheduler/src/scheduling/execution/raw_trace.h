@@ -74,6 +74,7 @@ struct RawTrace {
   std::vector<RawWait> waits;
   std::vector<RawRaceAccess> race;  // The later access, then the earlier one; or nothing.
   CallStack failure;                // Where the last thread was when it crashed or failed.
+  std::int64_t elapsed = 0;         // Nanoseconds of virtual time.
 };
 
 }  // namespace linsift::scheduler

@@ -16,11 +16,23 @@ enum class ChoiceKind : std::uint8_t {
   kThread,    // The value is the thread that runs next.
   kWaiter,    // Which waiter a notification wakes, oldest first.
   kSpurious,  // 1: a weak compare-exchange fails, or a wait ends, for no reason.
-  kTimeout,   // 1: a timed wait or a spin runs out although other threads could still go on.
+  kTimeout,   // 1: a short timed wait runs out although other threads could still go on.
   kRead,      // Which store a load reads, newest first.
   kPlace,     // Where a store lands in the modification order, last first.
   kReuse,     // Which freed block an allocation takes; 0 is none.
+  kLoop,      // A LoopChoice.
 };
+inline constexpr int kChoiceKinds = static_cast<int>(ChoiceKind::kLoop) + 1;
+
+// What a thread does once it is in a loop that sees nothing new. That may be a wait for another
+// thread, or end by itself. If a loop outlasts what was chosen, its thread is held after all.
+enum class LoopChoice : std::uint8_t {
+  kHold,        // It waits until its memory changes, or no other thread can go on.
+  kStep,        // It goes on for up to kShortLoop turns, with switch points as usual.
+  kRunBriefly,  // It goes on alone, as one step, for some thousands of turns.
+  kRun,         // Likewise, up to the step limit.
+};
+inline constexpr std::uint32_t kShortLoop = 64;
 
 // Recorded only where there were two alternatives or more.
 struct Choice {
@@ -37,7 +49,7 @@ struct Choice {
 enum class HeapPolicy : std::uint8_t {
   kPoison,  // A freed block is never handed out again.
   kReuse,   // It is the next one handed out, so that ABA shows.
-  kChoose,  // A kReuse choice, among freed blocks whose address was ever stored in an atomic.
+  kChoose,  // A kReuse choice, among freed blocks whose address an atomic may have held.
 };
 
 // Runs the atomic operations of one kind and order on one source line with another order.
@@ -59,8 +71,9 @@ struct Settings {
   // For the harness: after a reordering, fail only on what no contract allows.
   bool lenient = false;
   bool non_blocking = false;  // An operation that waits for another thread is an obstruction.
-  // By a kTimeout choice, a thread may spin on alone, so that a bounded spin runs out.
-  bool long_spins = false;
+  bool leaks = false;         // A block that is unreachable at the end is a failure.
+  // A sleep or time-out of so many nanoseconds ends only when no thread can go on.
+  std::int64_t early_timeouts = 1'000'000'000;
   HeapPolicy heap = HeapPolicy::kPoison;
   std::uint8_t spurious = 1;  // At most so many kSpurious choices of 1.
   std::uint8_t timeouts = 2;  // At most so many kTimeout choices of 1.

@@ -14,7 +14,7 @@
 namespace linsift::scheduler {
 
 struct ThreadChoice {
-  // Blocked threads are left out, and so are those that spin on unchanged memory.
+  // Blocked threads are left out, and so are those that are held in a loop.
   ThreadSet enabled = 0;
   int current = 0;  // Took the last step. It may be blocked or finished now.
   // `current` is enabled, not between operations and not yielding: to pick another preempts it.
@@ -22,7 +22,7 @@ struct ThreadChoice {
   // `current` yielded, slept or has run for very long. A strategy that would keep it running
   // must let another thread go first, or the execution may never end.
   bool yielding = false;
-  // Only spinning threads or time-outs were left, and the engine chose. Tracing strategies alone
+  // Only held threads or time-outs were left, and the engine chose. Tracing strategies alone
   // see such a step; `enabled` is that one thread.
   bool forced = false;
   std::uint16_t tag = 0;  // What Choice::tag will be.
@@ -35,6 +35,17 @@ struct ValueChoice {
   int thread = 0;
   int count = 2;          // At least 2.
   std::uint16_t tag = 0;  // What Choice::tag will be.
+  std::uint64_t loop =
+      0;  // Of a kLoop: its place in the code. It means nothing in another process.
+};
+
+// What came of letting a loop go on.
+enum class LoopLength : std::uint8_t {
+  kSpin,      // Each turn only reads, and leaves the thread as it was. It is held now.
+  kShort,     // It ended within kShortLoop turns.
+  kLong,      // It took more.
+  kYielding,  // It outlasted its time, and yields, pauses or sleeps, as a wait does.
+  kEndless,   // It outlasted its time, and may be a wait or a long computation.
 };
 
 class Strategy {
@@ -54,6 +65,8 @@ class Strategy {
   // alone has no pick before it.
   virtual bool traces() const { return false; }
   virtual void on_access(int /*thread*/, const Access& /*access*/) {}
+
+  virtual void on_loop(std::uint64_t /*loop*/, LoopLength /*length*/) {}
 };
 
 }  // namespace linsift::scheduler

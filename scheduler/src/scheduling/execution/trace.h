@@ -82,6 +82,7 @@ struct Trace {
   std::uint32_t freed = 0;
   Frames failure;              // Where the last thread was when it crashed or failed.
   bool lines_missing = false;  // Some of the code has no debug information.
+  std::int64_t elapsed = 0;    // Nanoseconds of virtual time.
 
   friend bool operator==(const Trace&, const Trace&) = default;
 };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "exhaustive/fairness.h"
+#include "exhaustive/loop_choices.h"
 #include "exhaustive/plain_races.h"
 #include "exhaustive/recorder.h"
 #include "exhaustive/reduction.h"
@@ -16,7 +17,7 @@ namespace linsift::scheduler {
 namespace {
 
 // Parts must agree on which accesses switch, and cannot talk. So each begins with the same random
-// executions, which find all but the rarest plain races.
+// executions, which find all but the rarest plain races and loops.
 constexpr int kPilotRuns = 300;
 
 Pruning pruning_for(const ExhaustiveOptions& options) {
@@ -42,6 +43,7 @@ class Explorer final : public Exhaustive {
 
   Coverage coverage() const override {
     Coverage coverage = coverage_;
+    coverage.limits.add(loops_.limits());
     coverage.plain_switches = settings_.plain_switches;
     coverage.complete = exhausted_ && coverage.cut_short == 0 && !coverage.diverged_at;
     coverage.share = coverage.complete ? 1 : must_restart_ ? 0 : tree_.share();
@@ -55,6 +57,8 @@ class Explorer final : public Exhaustive {
     stop_ = Stop::kNone;
     preemptions_ = 0;
     values_ = 0;
+    spinning_ = 0;
+    redundant_ = false;
     fairness_.reset();
     recorder_.begin_execution();
     return begin_step({.enabled = only(0)}) == 0;
@@ -64,10 +68,15 @@ class Explorer final : public Exhaustive {
     if (recorder_.alone()) return lowest(choice.enabled);
     if (settings_.plain_switches && stays_in_step(choice)) return choice.current;
     end_step(choice, /*failed=*/false);
+    if (stop_ == Stop::kNone && redundant_) stop_ = Stop::kRedundant;
     return stop_ == Stop::kNone ? begin_step(choice) : kAbandon;
   }
 
   int pick_value(const ValueChoice& choice) override {
+    if (choice.kind == ChoiceKind::kLoop) {
+      return static_cast<int>(recorder_.alone() ? LoopChoice::kRun
+                                                : loops_.choice_for(choice.loop));
+    }
     if (pilots_left_ > 0) return static_cast<int>(random_.below(2) * random_.below(choice.count));
     const int value = tree_.value(values_++, choice);
     if (value == kAbandon) stop_ = Stop::kDiverged;
@@ -79,7 +88,21 @@ class Explorer final : public Exhaustive {
   void on_access(int thread, const Access& access) override {
     if (stop_ != Stop::kNone) return;
     if (access.kind == AccessKind::kCall) fairness_.on_call(thread);
+    // A spin that ends could have ended a turn sooner, to the same effect. That execution is run
+    // too, since the write races with the spin's last read. Under a bound it may cost more.
+    if (access.kind == AccessKind::kWake && has(spinning_, static_cast<int>(access.address))) {
+      redundant_ = tree_.pruning() == Pruning::kSourceSets;
+    }
     recorder_.add(access);
+  }
+
+  void on_loop(std::uint64_t loop, LoopLength length) override {
+    if (recorder_.alone()) return;
+    if (length == LoopLength::kSpin) {
+      spinning_ |= only(recorder_.step().thread);
+    } else {
+      space_changed_ |= loops_.learn(loop, length);
+    }
   }
 
   void learn(const Execution& execution) override {
@@ -89,16 +112,19 @@ class Explorer final : public Exhaustive {
     }
     const bool pilot = pilots_left_ > 0;
     count(execution.end, pilot || !tree_.owned());
+    const bool changed = std::exchange(space_changed_, false);
+    ++runs_;
     if (stop_ == Stop::kDiverged) {
       // The very first run may differ from the rest, where a library sets itself up.
-      must_restart_ = !std::exchange(has_diverged_, true) && options_.part.count == 1;
+      must_restart_ = runs_ == 2 && options_.part.count == 1;
       exhausted_ = !must_restart_;
       if (exhausted_) coverage_.diverged_at = recorder_.index() + 1;
     } else if (pilot) {
       --pilots_left_;
       must_restart_ = true;
-    } else if (!races_.found().empty()) {
-      // The other parts may not meet this race, and so not divide the new space as this one would.
+    } else if (changed || !races_.found().empty()) {
+      // The other parts may not meet this race or loop, and so not divide the new space as this one
+      // would.
       options_.part = {};
       must_restart_ = true;
     } else {
@@ -107,7 +133,7 @@ class Explorer final : public Exhaustive {
   }
 
  private:
-  enum class Stop : std::uint8_t { kNone, kAllAsleep, kOtherPart, kDiverged };
+  enum class Stop : std::uint8_t { kNone, kRedundant, kOtherPart, kDiverged };
 
   Part part() const { return pilots_left_ > 0 ? Part{} : options_.part; }
 
@@ -145,7 +171,7 @@ class Explorer final : public Exhaustive {
     const StepIndex index = recorder_.index() + 1;
     ThreadSet allowed = choice.enabled & ~fairness_.held();
     if (allowed == 0) allowed = choice.enabled;
-    coverage_.assumed_fairness |= allowed != choice.enabled;
+    if (allowed != choice.enabled) coverage_.limits.add("fairness");
     if (choice.preemptible && preemptions_ == options_.preemptions) allowed = only(choice.current);
 
     int thread = 0;
@@ -154,8 +180,11 @@ class Explorer final : public Exhaustive {
       if (tree_.allowed_at(index) != allowed) stop_ = Stop::kDiverged;
     } else {
       if (pilots_left_ > 0) allowed = only(pilot_pick(choice, allowed));
-      thread = tree_.enter(allowed, choice);
-      if (thread == Tree::kAllAsleep) stop_ = Stop::kAllAsleep;
+      // A thread that yields goes on first, so that one which never stops is noticed at once.
+      ThreadChoice unyielding = choice;
+      unyielding.yielding = false;
+      thread = tree_.enter(allowed, unyielding);
+      if (thread == Tree::kAllAsleep) stop_ = Stop::kRedundant;
       if (thread == Tree::kOtherPart) stop_ = Stop::kOtherPart;
     }
     if (stop_ != Stop::kNone) return kAbandon;
@@ -182,6 +211,7 @@ class Explorer final : public Exhaustive {
     const ThreadSet waiting = fairness_.on_step(step.thread);
     const bool held =
         next.yielding && !next.forced && fairness_.on_yield(step.thread, next.enabled);
+    space_changed_ |= fairness_.take_change();
     if (fresh(index)) {
       const ThreadSet others = ~only(step.thread);
       const ThreadSet still_enabled = next.forced ? 0 : next.enabled;
@@ -212,19 +242,23 @@ class Explorer final : public Exhaustive {
   Reduction reduction_;
   PlainRaces races_;
   Fairness fairness_;
+  LoopChoices loops_;
 
   Coverage coverage_;
   bool exhausted_ = false;
   bool must_restart_ = false;
-  bool has_diverged_ = false;
+  std::uint64_t runs_ = 0;
 
   // Of the current execution.
   bool restarted_ = false;
   bool counted_ = false;
+  bool space_changed_ = false;  // By what was learned of a loop.
   Stop stop_ = Stop::kNone;
   int preemptions_ = 0;
   std::size_t values_ = 0;
-  ThreadSet enabled_ = 0;  // Before the running step.
+  ThreadSet spinning_ = 0;
+  bool redundant_ = false;  // The running step has released one of those.
+  ThreadSet enabled_ = 0;   // Before the running step.
 };
 
 }  // namespace

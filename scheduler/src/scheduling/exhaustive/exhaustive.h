@@ -14,6 +14,7 @@
 #include <memory>
 #include <optional>
 
+#include "execution/limits.h"
 #include "execution/schedule.h"
 #include "strategies/search.h"
 
@@ -45,8 +46,7 @@ struct Coverage {
   // If true, plain accesses that race were switch points. The others never need to be: in a
   // complete search, switching at them would add nothing.
   bool plain_switches = false;
-  // A thread that kept yielding was made to wait for the others, so unfair schedules are left out.
-  bool assumed_fairness = false;
+  LimitSet limits;  // What the search itself left out.
   // Why it cannot become complete: runs that ended as kStepLimit or kUnsupported; or the step,
   // from 1, at which the same choices led to something else, which ends the search.
   std::uint64_t cut_short = 0;

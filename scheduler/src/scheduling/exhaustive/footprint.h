@@ -16,9 +16,6 @@ struct Touch {
   bool hidden = false;  // A plain access at which threads do not switch.
 };
 
-// Such as the list of freed blocks. It goes by addresses that no object can have.
-constexpr bool is_engine_state(std::uintptr_t address) { return address < 4096; }
-
 constexpr bool overlap(const Touch& a, const Touch& b) {
   return a.begin < b.end && b.begin < a.end;
 }

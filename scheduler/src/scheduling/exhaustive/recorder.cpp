@@ -73,9 +73,8 @@ void StepRecorder::add(const Access& access) {
 void StepRecorder::record(const Access& access, bool hidden) {
   Step& running = step();
   if (access.kind == AccessKind::kLock || access.kind == AccessKind::kFailedLock) {
-    // The engine gives an order only to a lock that any holder keeps out, and that will wait.
-    running.patient = finds_futile_ && acquires(access.order) && !switched_ &&
-                      !running.footprint.has(Mark::kCall);
+    running.patient =
+        finds_futile_ && access.waits && !switched_ && !running.footprint.has(Mark::kCall);
     running.futile = running.patient && access.kind == AccessKind::kFailedLock;
     if (running.futile || access.kind == AccessKind::kLock) running.lock = access.address;
   }

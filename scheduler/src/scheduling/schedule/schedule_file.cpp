@@ -30,7 +30,7 @@ constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
 constexpr std::size_t kChoicesPerLine = 12;
 
 // Each table is in the order of its enumeration.
-constexpr Text kChoiceLetters = "twsorpu";
+constexpr Text kChoiceLetters = "twsorpul";
 constexpr std::array<Text, 2> kYesNo = {"no", "yes"};
 constexpr std::array<Text, 2> kMemories = {"sc", "weak"};
 constexpr std::array<Text, 2> kSwitches = {"atomic", "plain"};
@@ -161,7 +161,9 @@ absl::StatusOr<ScheduleFile> read_fields(Fields& fields, int version) {
   settings.non_blocking = fields.one_of<bool>("non-blocking", kYesNo);
   settings.spurious = fields.number<std::uint8_t>("spurious");
   settings.timeouts = fields.number<std::uint8_t>("timeouts");
-  settings.long_spins = fields.has("long-spins") && fields.one_of<bool>("long-spins", kYesNo);
+  settings.leaks = fields.has("leaks") && fields.one_of<bool>("leaks", kYesNo);
+  if (fields.has("early-timeouts"))
+    settings.early_timeouts = fields.number<std::int64_t>("early-timeouts");
   if (fields.has("mutate-file")) {
     settings.mutation = Mutation{.file = fields.text("mutate-file"),
                                  .line = fields.number<int>("mutate-line"),
@@ -217,7 +219,8 @@ std::string to_text(const ScheduleFile& file) {
   line("non-blocking", word(kYesNo, settings.non_blocking));
   line("spurious", int{settings.spurious});
   line("timeouts", int{settings.timeouts});
-  if (settings.long_spins) line("long-spins", word(kYesNo, true));
+  line("early-timeouts", settings.early_timeouts);
+  if (settings.leaks) line("leaks", word(kYesNo, true));
   if (const std::optional<Mutation>& mutation = settings.mutation) {
     line("mutate-file", quote(mutation->file));
     line("mutate-line", mutation->line);

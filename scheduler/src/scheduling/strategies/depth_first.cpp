@@ -59,8 +59,10 @@ int DepthFirst::pick_thread(const ThreadChoice& choice) {
 
 int DepthFirst::pick_value(const ValueChoice& choice) {
   if (depth_ < path_.size() && path_[depth_].taken >= choice.count) path_.resize(depth_);
-  if (depth_ == path_.size())
-    path_.push_back({.values_left = may_deviate() ? choice.count - 1 : 0});
+  // To run each loop up to the step limit would take all the time.
+  const int last = choice.kind == ChoiceKind::kLoop ? static_cast<int>(LoopChoice::kRunBriefly)
+                                                    : choice.count - 1;
+  if (depth_ == path_.size()) path_.push_back({.values_left = may_deviate() ? last : 0});
   const int value = path_[depth_++].taken;
   deviations_ += value != 0 ? 1 : 0;
   return value;

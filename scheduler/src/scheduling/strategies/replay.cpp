@@ -11,9 +11,9 @@ namespace linsift::scheduler {
 namespace {
 
 const char* subject(ChoiceKind kind) {
-  constexpr std::array kSubjects = {"the next thread", "a waiter to wake", "a spurious failure",
-                                    "a time-out",      "a store to read",  "the place of a store",
-                                    "a block to reuse"};
+  constexpr std::array kSubjects = {"the next thread",  "a waiter to wake",  "a spurious failure",
+                                    "a time-out",       "a store to read",   "the place of a store",
+                                    "a block to reuse", "how a loop goes on"};
   return kSubjects.at(static_cast<std::size_t>(kind));
 }
 

@@ -47,6 +47,9 @@ class Sampler final : public Search {
   }
 
   int pick_value(const ValueChoice& choice) override { return odds_.pick(choice, random_); }
+  void on_loop(std::uint64_t /*loop*/, LoopLength length) override {
+    odds_.on_loop(length, random_);
+  }
 
  private:
   static constexpr std::uint32_t kLongExecution = 4096;  // In picks.

@@ -1,6 +1,11 @@
 #include "blocking/locks.h"
 
 namespace linsift::scheduler {
+namespace {
+
+constexpr std::uint64_t kDestroyed = 0xdead'dead'dead'dead;
+
+}  // namespace
 
 Time nanoseconds(const timespec& time) {
   constexpr Time kSecond = 1'000'000'000;
@@ -8,8 +13,26 @@ Time nanoseconds(const timespec& time) {
   return std::max<Time>(time.tv_sec, -1) * kSecond + time.tv_nsec;
 }
 
-Time after(Time duration) {
-  return duration >= kNever - rt.now ? kNever : rt.now + std::max<Time>(duration, 0);
+int destroy(void* object) {
+  sim::plain(address_of(object), sizeof kDestroyed, true);
+  if (sim::wake(AccessKind::kWait, address_of(object)) +
+          sim::wake(AccessKind::kLock, address_of(object)) >
+      0) {
+    sim::fail(End::kUseAfterFree, "it destroyed what another thread was waiting on");
+  }
+  *static_cast<std::uint64_t*>(object) = kDestroyed;
+  return 0;
+}
+
+void begin_use(const Access& access) {
+  sim::begin_access(access);
+  if (access.size < sizeof kDestroyed ||
+      *static_cast<const std::uint64_t*>(pointer_to(access.address)) != kDestroyed) {
+    return;
+  }
+  sim::end_access(access);
+  sim::fail(End::kUseAfterFree,
+            "a mutex, condition variable, semaphore or barrier was used after it was destroyed");
 }
 
 bool SharedLock::take(bool shared, Time deadline) {
@@ -18,8 +41,8 @@ bool SharedLock::take(bool shared, Time deadline) {
     if (shared) {
       ++readers;
     } else {
-      writer = static_cast<std::uint16_t>(me().id + 1);
-      acquire(readers_key(this));
+      writer = static_cast<std::uint16_t>(sim::self().id + 1);
+      sim::acquire(readers_key(this));
     }
     return true;
   };
@@ -30,16 +53,16 @@ bool SharedLock::take(bool shared, Time deadline) {
 void SharedLock::give() {
   const bool shared = !is_mine();
   unlock(this, shared, [&] {
-    if (shared && readers == 0) end_run(End::kCrash, "a lock was released that was not held");
+    if (shared && readers == 0) return false;
     shared ? --readers : writer = 0;
+    return true;
   });
 }
 
 void notify(const Access& condition, bool all) {
-  approach(condition);
-  complete(condition, 0);
-  const ThreadSet waiting = waiters(AccessKind::kWait, condition.address);
-  wake(all ? waiting : choose_waiter(waiting));
+  begin_use(condition);
+  sim::end_access(condition);
+  sim::wake(AccessKind::kWait, condition.address, all ? kMaxThreads : 1);
 }
 
 }  // namespace linsift::scheduler

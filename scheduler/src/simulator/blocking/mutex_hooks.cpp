@@ -5,44 +5,46 @@
 #include <cerrno>
 
 #include "blocking/locks.h"
+#include "platform/glibc_locks.h"
 
 namespace linsift::scheduler {
 namespace {
 
-// glibc's own fields hold the state, so a mutex may have been initialised in any way, at any time.
-int type_of(const pthread_mutex_t* mutex) { return mutex->__data.__kind & 3; }
-bool is_mine(const pthread_mutex_t* mutex) { return mutex->__data.__owner == me().id + 1; }
+bool is_mine(pthread_mutex_t* mutex) { return glibc::owner_of(*mutex) == sim::self().id + 1; }
 
 int lock_mutex(pthread_mutex_t* mutex, Time deadline) {
-  auto& state = mutex->__data;
-  if (is_mine(mutex) && type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK && deadline != kAtOnce) {
-    return EDEADLK;
-  }
+  const int type = glibc::type_of(*mutex);
+  if (is_mine(mutex) && type == PTHREAD_MUTEX_ERRORCHECK && deadline != kAtOnce) return EDEADLK;
+  int& owner = glibc::owner_of(*mutex);
   const auto take = [&] {
-    const bool again = is_mine(mutex) && type_of(mutex) == PTHREAD_MUTEX_RECURSIVE;
-    if (state.__owner != 0 && !again) return false;
-    state.__owner = me().id + 1;
-    ++state.__count;
+    if (owner != 0 && !(is_mine(mutex) && type == PTHREAD_MUTEX_RECURSIVE)) return false;
+    owner = sim::self().id + 1;
+    ++glibc::depth_of(*mutex);
     return true;
   };
-  if (lock(mutex, deadline, take, [&] { return state.__owner - 1; })) return 0;
+  if (lock(mutex, deadline, take, [&] { return owner - 1; })) return 0;
   return deadline == kAtOnce ? EBUSY : ETIMEDOUT;
 }
 
+// Other kinds of mutex do not check who unlocks them, and the behaviour is undefined.
+bool refuses_unlock(pthread_mutex_t* mutex) {
+  const int type = glibc::type_of(*mutex);
+  return !is_mine(mutex) && (type == PTHREAD_MUTEX_ERRORCHECK || type == PTHREAD_MUTEX_RECURSIVE);
+}
+
 int unlock_mutex(pthread_mutex_t* mutex) {
-  const int type = type_of(mutex);
-  if (!is_mine(mutex) && (type == PTHREAD_MUTEX_ERRORCHECK || type == PTHREAD_MUTEX_RECURSIVE)) {
-    return EPERM;
-  }
-  auto& state = mutex->__data;
+  if (refuses_unlock(mutex)) return EPERM;
   unlock(mutex, false, [&] {
-    if (state.__count > 0 && --state.__count == 0) state.__owner = 0;
+    if (!is_mine(mutex)) return false;
+    if (--glibc::depth_of(*mutex) == 0) glibc::owner_of(*mutex) = 0;
+    return true;
   });
   return 0;
 }
 
 int wait(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* deadline) {
-  const bool woken = wait_on(access_to(AccessKind::kWait, condition), deadline_of(deadline),
+  if (refuses_unlock(mutex)) return EPERM;
+  const bool woken = wait_on({access_to(AccessKind::kWait, condition), deadline_of(deadline)},
                              [&] { unlock_mutex(mutex); });
   lock_mutex(mutex, kNever);
   return woken ? 0 : ETIMEDOUT;
@@ -65,18 +67,21 @@ int unlock_shared(pthread_rwlock_t* object) {
   return 0;
 }
 
-// On x86-64 a free spin lock holds 1.
 int lock_spinning(pthread_spinlock_t* object, Time deadline) {
   const auto take = [&] {
-    if (*object != 1) return false;
-    *object = 0;
+    if (*object != glibc::kFreeSpinLock) return false;
+    *object = glibc::kHeldSpinLock;
     return true;
   };
   return lock(object, deadline, take, [] { return -1; }) ? 0 : EBUSY;
 }
 
 int unlock_spinning(pthread_spinlock_t* object) {
-  unlock(object, false, [&] { *object = 1; });
+  unlock(object, false, [&] {
+    const bool held = *object != glibc::kFreeSpinLock;
+    *object = glibc::kFreeSpinLock;
+    return held;
+  });
   return 0;
 }
 
@@ -119,8 +124,9 @@ LINSIFT_SIMULATE(pthread_spin_trylock, (Spin * o), (o), lock_spinning(o, kAtOnce
 LINSIFT_SIMULATE(pthread_spin_unlock, (Spin * o), (o), unlock_spinning(o))
 
 // ThreadSanitizer never sees these objects in use, so it must not judge their end either.
-LINSIFT_SIMULATE(pthread_mutex_destroy, (Mutex * o), (o), o->__data.__owner != 0 ? EBUSY : 0)
-LINSIFT_SIMULATE(pthread_cond_destroy, (Cond * o), (o), 0)
-LINSIFT_SIMULATE(pthread_rwlock_destroy, (Shared * o), (o), 0)
+LINSIFT_SIMULATE(pthread_mutex_destroy, (Mutex * o), (o),
+                 glibc::owner_of(*o) != 0 ? EBUSY : destroy(o))
+LINSIFT_SIMULATE(pthread_cond_destroy, (Cond * o), (o), destroy(o))
+LINSIFT_SIMULATE(pthread_rwlock_destroy, (Shared * o), (o), destroy(o))
 
 }  // namespace linsift::scheduler

@@ -9,6 +9,8 @@
 #include <cerrno>
 
 #include "blocking/locks.h"
+#include "libraries/libstdcxx.h"
+#include "platform/glibc_locks.h"
 
 namespace linsift::scheduler {
 namespace {
@@ -18,101 +20,84 @@ int fail_with(int error) {
   return -1;
 }
 
-long futex_wait(const std::uint32_t* word, std::uint32_t expected, Time deadline) {
+long futex_wait(const std::uint32_t* word, std::uint32_t expected, Time deadline,
+                std::uint32_t mask) {
   const Access access = access_to(AccessKind::kWait, word);
-  approach(access);
-  const std::uint32_t value = rt.weak ? rt.memory.futex_check(me().id, access.address) : *word;
+  sim::begin_access(access);
+  WeakMemory* model = sim::weak_memory();
+  if (model != nullptr && libstdcxx::is_waiting()) model->flush_last_update(sim::self().id);
+  const std::uint32_t value =
+      model != nullptr ? model->futex_check(sim::self().id, access.address) : *word;
   if (value != expected) {
-    RawEvent* event = complete(access_to(AccessKind::kLoad, word), value);
-    if (event != nullptr) event->read = value;
+    sim::end_access(access_to(AccessKind::kLoad, word), {value},
+                    [&](RawEvent& event) { event.read = value; });
     return fail_with(EAGAIN);
   }
-  me().chosen = true;
-  if (!wait_on(access, deadline, [] {})) return fail_with(ETIMEDOUT);
+  sim::extend_step();
+  if (!wait_on({.on = access, .deadline = deadline, .mask = mask}, [] {}))
+    return fail_with(ETIMEDOUT);
   // The kernel orders a waker before the thread that it wakes, but the C++ model does not.
-  if (rt.weak) rt.memory.acquire(me().id, access.address);
+  if (model != nullptr) model->acquire(sim::self().id, access.address);
   return 0;
 }
 
-long futex_wake(const std::uint32_t* word, int most) {
+long futex_wake(const std::uint32_t* word, int most, std::uint32_t mask) {
   // The word is not touched, and may well have been freed by a waiter that saw it change.
   const Access access = access_to(AccessKind::kNotify, word);
-  settle();
-  switch_point(access);
-  if (rt.weak) rt.memory.release(me().id, access.address);
-  complete(access, 0);
-  ThreadSet waiting = waiters(AccessKind::kWait, access.address);
-  if (most < std::popcount(waiting)) {
-    ThreadSet chosen = 0;
-    for (int i = 0; i < most; ++i) chosen |= choose_waiter(waiting & ~chosen);
-    waiting = chosen;
-  }
-  wake(waiting);
-  return std::popcount(waiting);
+  sim::switch_point(access);
+  if (WeakMemory* model = sim::weak_memory()) model->release(sim::self().id, access.address);
+  sim::end_access(access);
+  // The kernel wakes one waiter before it looks at the count.
+  return sim::wake(AccessKind::kWait, access.address, std::max(most, 1), mask);
 }
 
-long futex(const std::uint32_t* word, int operation, long value, const timespec* time) {
+long futex(const std::uint32_t* word, int operation, std::uint32_t value, const timespec* time,
+           std::uint32_t mask) {
   switch (operation & FUTEX_CMD_MASK) {
     case FUTEX_WAIT:
-      return futex_wait(word, static_cast<std::uint32_t>(value),
-                        time != nullptr ? after(nanoseconds(*time)) : kNever);
-    case FUTEX_WAIT_BITSET:  // A waiter that the mask would have spared wakes spuriously.
-      return futex_wait(word, static_cast<std::uint32_t>(value), deadline_of(time));
+      return futex_wait(word, value,
+                        time != nullptr ? sim::deadline_after(nanoseconds(*time)) : kNever,
+                        FUTEX_BITSET_MATCH_ANY);
+    case FUTEX_WAIT_BITSET:
+      return mask == 0 ? fail_with(EINVAL) : futex_wait(word, value, deadline_of(time), mask);
     case FUTEX_WAKE:
+      return futex_wake(word, static_cast<int>(value), FUTEX_BITSET_MATCH_ANY);
     case FUTEX_WAKE_BITSET:
-      return futex_wake(word, static_cast<int>(value));
+      return mask == 0 ? fail_with(EINVAL) : futex_wake(word, static_cast<int>(value), mask);
     default:
-      end_run(End::kUnsupported, "of the futex operations, only wait and wake are simulated");
+      sim::fail(End::kUnsupported, "of the futex operations, only wait and wake are simulated");
   }
 }
 
-// glibc keeps a semaphore's count in its first word.
-std::uint32_t& count_of(sem_t* semaphore) { return *reinterpret_cast<std::uint32_t*>(semaphore); }
-
 int take_unit(sem_t* semaphore, Time deadline) {
-  const auto take = [&] { return count_of(semaphore) > 0 && (--count_of(semaphore), true); };
+  std::uint32_t& count = glibc::count_of(*semaphore);
+  const auto take = [&] { return count > 0 && (--count, true); };
   if (lock(semaphore, deadline, take, [] { return -1; })) return 0;
   return fail_with(deadline == kAtOnce ? EAGAIN : ETIMEDOUT);
 }
 
 int give_unit(sem_t* semaphore) {
-  unlock(semaphore, false, [&] { ++count_of(semaphore); });
+  unlock(semaphore, false, [&] { return ++glibc::count_of(*semaphore) > 0; });
   return 0;
 }
-
-// The start of glibc's pthread_barrier_t.
-struct Barrier {
-  unsigned arrived;
-  unsigned round;
-  unsigned size;
-};
 
 int arrive(pthread_barrier_t* object) {
   const Access access = access_to(AccessKind::kWait, object);
-  auto& barrier = *reinterpret_cast<Barrier*>(object);
-  approach(access);
+  auto& barrier = *reinterpret_cast<glibc::Barrier*>(object);
+  begin_use(access);
   // Rounds alternate between two keys, or a late leaver would acquire an early arrival at the next.
   const std::uintptr_t key = access.address + barrier.round % 2 * 8;
-  release(key);
-  complete(access, barrier.round);
+  sim::release(key);
+  sim::end_access(access, {barrier.round});
   const bool is_last = ++barrier.arrived == barrier.size;
   if (is_last) {
     barrier = {0, barrier.round + 1, barrier.size};
-    wake(waiters(AccessKind::kWait, access.address));
+    sim::wake(AccessKind::kWait, access.address);
   } else {
-    block(access);
+    sim::wait({access});
   }
-  acquire(key);
+  sim::acquire(key);
   return is_last ? PTHREAD_BARRIER_SERIAL_THREAD : 0;
-}
-
-// It runs a fence on every thread, so that the others need only stop the compiler.
-long fence_everywhere() {
-  const Access access{.kind = AccessKind::kFence, .order = MemoryOrder::kSeqCst};
-  approach(access);
-  synchronize_all();
-  complete(access, 0);
-  return 0;
 }
 
 constexpr long kFencingCommands = MEMBARRIER_CMD_GLOBAL | MEMBARRIER_CMD_GLOBAL_EXPEDITED |
@@ -122,19 +107,21 @@ constexpr long kFirstThreadId = 1'000'000;
 
 }  // namespace
 
-// In the x86-64 convention a variadic call passes integers as an ordinary one does.
+// On Linux a variadic call passes integers as an ordinary one does.
 LINSIFT_EXPORT(long, syscall, long number, long a, long b, long c, long d, long e, long f) {
-  if (mode.simulating && number == SYS_gettid) return kFirstThreadId + me().id;
-  if (mode.simulating && number == SYS_membarrier && (a & kFencingCommands) != 0) {
-    const InHook hook(LINSIFT_CALLER);
-    return fence_everywhere();
+  if (sim::simulating() && number == SYS_gettid) return kFirstThreadId + sim::self().id;
+  if (sim::simulating() && number == SYS_membarrier && (a & kFencingCommands) != 0) {
+    const sim::Hook hook(LINSIFT_CALLER);
+    sim::fence_all_threads();
+    return 0;
   }
-  if (number != SYS_futex || !simulates(pointer_to(a))) {
+  if (number != SYS_futex || !sim::simulates(pointer_to(a))) {
     return LINSIFT_NEXT(syscall)(number, a, b, c, d, e, f);
   }
-  const InHook hook(LINSIFT_CALLER);
-  return futex(static_cast<const std::uint32_t*>(pointer_to(a)), static_cast<int>(b), c,
-               static_cast<const timespec*>(pointer_to(d)));
+  const sim::Hook hook(LINSIFT_CALLER);
+  return futex(static_cast<const std::uint32_t*>(pointer_to(a)), static_cast<int>(b),
+               static_cast<std::uint32_t>(c), static_cast<const timespec*>(pointer_to(d)),
+               static_cast<std::uint32_t>(f));
 }
 
 LINSIFT_EXPORT(int, gettid) {
@@ -148,8 +135,9 @@ LINSIFT_SIMULATE(sem_timedwait, (sem_t * o, const timespec* t), (o, t),
 LINSIFT_SIMULATE(sem_clockwait, (sem_t * o, clockid_t c, const timespec* t), (o, c, t),
                  take_unit(o, deadline_of(t)))
 LINSIFT_SIMULATE(sem_post, (sem_t * o), (o), give_unit(o))
+LINSIFT_SIMULATE(sem_destroy, (sem_t * o), (o), destroy(o))
 
 LINSIFT_SIMULATE(pthread_barrier_wait, (pthread_barrier_t * o), (o), arrive(o))
-LINSIFT_SIMULATE(pthread_barrier_destroy, (pthread_barrier_t * o), (o), 0)
+LINSIFT_SIMULATE(pthread_barrier_destroy, (pthread_barrier_t * o), (o), destroy(o))
 
 }  // namespace linsift::scheduler

@@ -12,9 +12,8 @@ namespace linsift::scheduler {
 namespace {
 
 constexpr std::size_t kLargeBlock = 2 * machine::kPageSize;
-// Past this, dropping the pages is cheaper than writing zeros, since few of them were touched.
-constexpr std::size_t kMostZeroed = std::size_t{1} << 20;
-constexpr std::size_t kMostReusable = 64;
+// Past this, dropping the pages is cheaper than writing them, since few of them are touched.
+constexpr std::size_t kMostFilled = std::size_t{1} << 20;
 
 constexpr std::uintptr_t round_up(std::uintptr_t value, std::uintptr_t multiple) {
   return (value + multiple - 1) & ~(multiple - 1);
@@ -35,19 +34,15 @@ bool Arena::map() {
          map_fixed(machine::kFixedEnd, address_of(index_of(large_.end)) - machine::kFixedEnd);
 }
 
-void Arena::clear(Span& span) {
-  if (span.top - span.begin > kMostZeroed) {
-    const std::uintptr_t page = span.begin & ~(machine::kPageSize - 1);
-    madvise(pointer_to(page), round_up(span.top - page, machine::kPageSize), MADV_DONTNEED);
-  } else if (span.top != span.begin) {
-    std::memset(pointer_to(span.begin), 0, span.top - span.begin);
-  }
-  span.top = span.begin;
-}
-
 void Arena::reset() {
-  for (; used_ != 0; used_ &= used_ - 1) clear(small_[std::countr_zero(used_)]);
-  clear(large_);
+  for (; used_ != 0; used_ &= used_ - 1) {
+    Span& span = small_[std::countr_zero(used_)];
+    span.top = span.begin;
+  }
+  if (const std::uintptr_t clean = large_.begin + kMostFilled; large_.top > clean) {
+    madvise(pointer_to(clean), large_.top - clean, MADV_DONTNEED);
+  }
+  large_.top = large_.begin;
   count_ = 0;
   bytes_ = 0;
   freed_.clear();
@@ -68,11 +63,12 @@ Block* Arena::allocate(int thread, std::size_t size, std::size_t alignment) {
 Block* Arena::carve(Span& span, std::size_t size, std::size_t alignment, std::size_t granule) {
   const std::size_t capacity = capacity_for(size);
   const std::uintptr_t address = round_up(span.top, std::max(alignment, granule));
-  // The gap keeps a pointer just past one block out of the next.
-  const std::uintptr_t top = address + capacity + granule;
+  // An access that overruns the block lands in this gap, and not in the next block.
+  const std::size_t gap = std::clamp<std::size_t>(capacity, 2 * kGranule, 16 * kGranule);
+  const std::uintptr_t top = address + capacity + round_up(gap, granule);
   if (top > span.end) return nullptr;
   span.top = top;
-  bytes_ += std::min(capacity, kMostZeroed);
+  bytes_ += std::min(capacity, kMostFilled);
   std::fill(index_of(address), index_of(address + capacity - 1) + 1, count_);
   if (count_ == blocks_.size()) blocks_.emplace_back();
   Block& block = blocks_[count_++];
@@ -87,17 +83,13 @@ void Arena::free(Block& block) {
   freed_.push_back(static_cast<std::uint32_t>(&block - blocks_.data()));
 }
 
-const std::vector<Block*>& Arena::reusable(std::size_t size, std::size_t alignment) {
-  reusable_.clear();
-  const std::size_t capacity = capacity_for(size);
-  const std::size_t oldest = freed_.size() - std::min(freed_.size(), kMostReusable);
-  for (std::size_t i = freed_.size(); i-- > oldest;) {
-    Block& block = blocks_[freed_[i]];
-    if (block.capacity == capacity && (block.address & (alignment - 1)) == 0) {
-      reusable_.push_back(&block);
-    }
-  }
-  return reusable_;
+void Arena::fill(const Block& block, unsigned char byte, bool reused) const {
+  const std::uintptr_t clean = std::max(large_.begin + kMostFilled, block.address);
+  const std::size_t most = reused && byte == 0
+                               ? block.capacity
+                               : clean - block.address + (byte != 0 ? machine::kPageSize : 0);
+  LINSIFT_LIBC(memset)
+  (pointer_to(block.address), byte, std::min<std::size_t>(block.capacity, most));
 }
 
 void Arena::reuse(Block& block, std::size_t size) {

@@ -1,9 +1,11 @@
 // The heap of one execution. The same allocations give the same addresses in every process.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "execution/access.h"
@@ -23,23 +25,41 @@ struct Block {
   int owner = kShared;
   int life = -1;  // Its index in the trace, if one is being recorded.
   bool freed = false;
-  bool stored_in_atomic = false;
+  bool in_atomic = false;  // An atomic has held its address.
+
+  bool holds(std::uintptr_t at, std::size_t bytes) const { return at + bytes - address <= size; }
 };
 
 class Arena {
  public:
   // False if the addresses are taken.
   bool map();
-  // Forgets every block, and zeroes what they covered.
+  // Forgets every block.
   void reset();
   std::size_t used() const { return bytes_; }
+  std::span<Block> blocks() { return {blocks_.data(), count_}; }
 
   // A block that was never used, or null if there is no room. It moves the other Block objects.
   Block* allocate(int thread, std::size_t size, std::size_t alignment);
   void free(Block& block);
+  // Sets its bytes, so that none is left from an earlier execution. Past the first MiB of large
+  // blocks, where all are zeros, only a page of each is set.
+  void fill(const Block& block, unsigned char byte, bool reused) const;
 
-  // Lists the latest freed blocks that could hold such an allocation, newest first.
-  const std::vector<Block*>& reusable(std::size_t size, std::size_t alignment);
+  // Calls `visit` with each freed block that could hold such an allocation, newest first, until it
+  // answers false. Answers false if it stopped early, as it also does after the last 64 frees.
+  template <class Visit>
+  bool each_reusable(std::size_t size, std::size_t alignment, Visit visit) {
+    constexpr std::size_t kMostVisited = 64;
+    const std::size_t capacity = capacity_for(size);
+    const std::size_t oldest = freed_.size() - std::min(freed_.size(), kMostVisited);
+    for (std::size_t i = freed_.size(); i-- > oldest;) {
+      Block& block = blocks_[freed_[i]];
+      const bool fits = block.capacity == capacity && (block.address & (alignment - 1)) == 0;
+      if (fits && !visit(block)) return false;
+    }
+    return oldest == 0;
+  }
   void reuse(Block& block, std::size_t size);
 
   // `address` must be machine::in_heap.
@@ -66,7 +86,6 @@ class Arena {
     return index_ + kSmallGranules + (address - machine::kLargeHeap) / machine::kPageSize;
   }
   Block* carve(Span& span, std::size_t size, std::size_t alignment, std::size_t granule);
-  static void clear(Span& span);
 
   static constexpr std::size_t kGranule = 16;
   static constexpr std::size_t kSmallGranules =
@@ -81,7 +100,6 @@ class Arena {
   std::vector<Block> blocks_;
   std::uint32_t count_ = 0;  // Of blocks_, those of this execution.
   std::vector<std::uint32_t> freed_;
-  std::vector<Block*> reusable_;
 };
 
 }  // namespace linsift::scheduler

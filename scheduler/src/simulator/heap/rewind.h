@@ -22,6 +22,9 @@ class Rewind {
   void will_write(std::uintptr_t address, std::size_t size);
   std::size_t restore();  // Answers how many bytes that took.
 
+  // What the run has written outside the statics that are copied whole.
+  std::span<const Range> written() const { return log_; }
+
   // Gives a thread's thread-local variables the values that a new thread has.
   void restore_locals(std::uintptr_t thread_pointer) const;
 

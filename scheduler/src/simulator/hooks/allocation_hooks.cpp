@@ -8,8 +8,7 @@
 #include <new>
 
 #include "races/sanitizer.h"
-#include "runtime/accesses.h"
-#include "runtime/allocation.h"
+#include "runtime/sim.h"
 
 namespace linsift::scheduler {
 namespace {
@@ -18,36 +17,20 @@ constexpr std::size_t kAlignment = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
 
 // What the C library or ThreadSanitizer allocates, such as a stream's buffer, outlives the
 // execution.
-bool uses_arena(std::uintptr_t site) { return mode.simulating && !rt.modules.is_libc(site); }
-
-// Spans a call of the real allocator. Our own blocks pass between simulated threads unordered,
-// which ThreadSanitizer must not take for a race.
-class RealHeap {
- public:
-  RealHeap() {
-    if (hidden_) sanitizer::ignore_accesses(true);
-  }
-  RealHeap(const RealHeap&) = delete;
-  RealHeap& operator=(const RealHeap&) = delete;
-  ~RealHeap() {
-    if (hidden_) sanitizer::ignore_accesses(false);
-  }
-
- private:
-  const bool hidden_ = mode.sanitized && mode.me != nullptr;
-};
+bool uses_arena(std::uintptr_t site) { return sim::simulating() && !sim::modules().is_libc(site); }
 
 #define LINSIFT_REAL(name) LINSIFT_LOOK_UP(next_symbol, decltype(&::name), #name)
 
+// Our own blocks pass between simulated threads unordered, so in a run these calls go unchecked.
 auto real_free() { return LINSIFT_REAL(free); }
 
 void* get(std::size_t size, std::size_t alignment, std::uintptr_t site) {
   if (uses_arena(site)) {
-    const InHook hook(site);
-    return allocate(size, std::max(alignment, kAlignment), false);
+    const sim::Hook hook(site);
+    return sim::allocate(size, std::max(alignment, kAlignment), false);
   }
   real_free();  // dlsym frees the message of its last error, and could not look free up then.
-  const RealHeap real;
+  const sanitizer::Unchecked unchecked(sim::in_run());
   return alignment <= kAlignment ? LINSIFT_REAL(malloc)(size)
                                  : LINSIFT_REAL(memalign)(alignment, size);
 }
@@ -60,11 +43,11 @@ void* get_or_throw(std::size_t size, std::size_t alignment, std::uintptr_t site)
 
 void give_back(void* block, std::uintptr_t site) {
   if (machine::in_heap(address_of(block))) {
-    if (!mode.simulating) return;
-    const InHook hook(site);
-    deallocate(block);
+    if (!sim::simulating()) return;
+    const sim::Hook hook(site);
+    sim::deallocate(block);
   } else if (block != nullptr && !uses_arena(site)) {
-    const RealHeap real;
+    const sanitizer::Unchecked unchecked(sim::in_run());
     real_free()(block);
   }
   // Otherwise it was made before the run, and its owner will be rewound to point at it again.
@@ -72,8 +55,31 @@ void give_back(void* block, std::uintptr_t site) {
 
 std::size_t size_of(void* block) {
   if (!machine::in_heap(address_of(block))) return LINSIFT_REAL(malloc_usable_size)(block);
-  const Block* found = rt.arena.find(address_of(block));
+  const Block* found = sim::block_at(block);
   return found != nullptr ? found->size : 0;
+}
+
+void* resize(void* block, std::size_t size, std::uintptr_t site) {
+  if (!uses_arena(site) && !machine::in_heap(address_of(block))) {
+    const sanitizer::Unchecked unchecked(sim::in_run());
+    return LINSIFT_REAL(realloc)(block, size);
+  }
+  void* moved = get(size, kAlignment, site);
+  if (block == nullptr || moved == nullptr) return moved;
+  LINSIFT_LIBC(memmove)(moved, block, std::min(size, size_of(block)));
+  give_back(block, site);
+  return moved;
+}
+
+char* duplicate(const char* text, std::size_t length, std::uintptr_t site) {
+  auto* copy = static_cast<char*>(get(length + 1, kAlignment, site));
+  if (copy == nullptr) return nullptr;
+  copy[length] = '\0';
+  return static_cast<char*>(LINSIFT_LIBC(memmove)(copy, text, length));
+}
+
+std::size_t whole_pages(std::size_t size) {
+  return (size + machine::kPageSize - 1) / machine::kPageSize * machine::kPageSize;
 }
 
 }  // namespace
@@ -85,23 +91,21 @@ LINSIFT_EXPORT(std::size_t, malloc_usable_size, void* block) { return size_of(bl
 LINSIFT_EXPORT(void*, calloc, std::size_t count, std::size_t size) {
   std::size_t total = 0;
   if (!uses_arena(LINSIFT_CALLER) || __builtin_mul_overflow(count, size, &total)) {
-    const RealHeap real;
+    const sanitizer::Unchecked unchecked(sim::in_run());
     return LINSIFT_REAL(calloc)(count, size);
   }
-  const InHook hook(LINSIFT_CALLER);
-  return allocate(total, kAlignment, true);
+  const sim::Hook hook(LINSIFT_CALLER);
+  return sim::allocate(total, kAlignment, true);
 }
 
 LINSIFT_EXPORT(void*, realloc, void* block, std::size_t size) {
-  if (!uses_arena(LINSIFT_CALLER) && !machine::in_heap(address_of(block))) {
-    const RealHeap real;
-    return LINSIFT_REAL(realloc)(block, size);
-  }
-  void* moved = get(size, kAlignment, LINSIFT_CALLER);
-  if (block == nullptr || moved == nullptr) return moved;
-  LINSIFT_LIBC(memmove)(moved, block, std::min(size, size_of(block)));
-  give_back(block, LINSIFT_CALLER);
-  return moved;
+  return resize(block, size, LINSIFT_CALLER);
+}
+LINSIFT_EXPORT(void*, reallocarray, void* block, std::size_t count, std::size_t size) {
+  std::size_t total = 0;
+  if (!__builtin_mul_overflow(count, size, &total)) return resize(block, total, LINSIFT_CALLER);
+  errno = ENOMEM;
+  return nullptr;
 }
 
 LINSIFT_EXPORT(void*, memalign, std::size_t alignment, std::size_t size) {
@@ -110,6 +114,12 @@ LINSIFT_EXPORT(void*, memalign, std::size_t alignment, std::size_t size) {
 LINSIFT_EXPORT(void*, aligned_alloc, std::size_t alignment, std::size_t size) {
   return get(size, alignment, LINSIFT_CALLER);
 }
+LINSIFT_EXPORT(void*, valloc, std::size_t size) {
+  return get(size, machine::kPageSize, LINSIFT_CALLER);
+}
+LINSIFT_EXPORT(void*, pvalloc, std::size_t size) {
+  return get(whole_pages(size), machine::kPageSize, LINSIFT_CALLER);
+}
 LINSIFT_EXPORT(int, posix_memalign, void** block, std::size_t alignment, std::size_t size) {
   if (!std::has_single_bit(alignment) || alignment < sizeof(void*)) return EINVAL;
   *block = get(size, alignment, LINSIFT_CALLER);
@@ -117,9 +127,10 @@ LINSIFT_EXPORT(int, posix_memalign, void** block, std::size_t alignment, std::si
 }
 
 LINSIFT_EXPORT(char*, strdup, const char* text) {
-  const std::size_t size = std::strlen(text) + 1;
-  void* copy = get(size, kAlignment, LINSIFT_CALLER);
-  return static_cast<char*>(copy != nullptr ? LINSIFT_LIBC(memmove)(copy, text, size) : nullptr);
+  return duplicate(text, std::strlen(text), LINSIFT_CALLER);
+}
+LINSIFT_EXPORT(char*, strndup, const char* text, std::size_t most) {
+  return duplicate(text, strnlen(text, most), LINSIFT_CALLER);
 }
 
 LINSIFT_EXPORT(void*, mmap, void* at, std::size_t size, int protection, int flags, int file,
@@ -129,14 +140,17 @@ LINSIFT_EXPORT(void*, mmap, void* at, std::size_t size, int protection, int flag
       (flags & kPlainMemory) != kPlainMemory) {
     return LINSIFT_NEXT(mmap)(at, size, protection, flags, file, offset);
   }
-  const InHook hook(LINSIFT_CALLER);
-  return allocate(size, machine::kPageSize, true);
+  const sim::Hook hook(LINSIFT_CALLER);
+  return sim::allocate(whole_pages(size), machine::kPageSize, true);
 }
+extern "C" [[gnu::visibility("default"),
+             gnu::alias("mmap")]] decltype(linsift_mmap) linsift_mmap64 __asm__("mmap64");
 
 LINSIFT_EXPORT(int, munmap, void* at, std::size_t size) {
   if (!machine::in_heap(address_of(at))) return LINSIFT_NEXT(munmap)(at, size);
-  const Block* block = rt.arena.find(address_of(at));
-  const bool whole = block != nullptr && block->address == address_of(at) && size >= block->size;
+  const Block* block = sim::block_at(at);
+  const bool whole =
+      block != nullptr && block->address == address_of(at) && whole_pages(size) >= block->size;
   if (whole) give_back(at, LINSIFT_CALLER);
   return 0;
 }

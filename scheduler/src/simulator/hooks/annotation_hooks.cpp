@@ -2,7 +2,7 @@
 // call on, and the explore build ignores it.
 #include <cstdint>
 
-#include "runtime/runtime.h"
+#include "runtime/sim.h"
 
 namespace linsift::scheduler {
 namespace {
@@ -11,19 +11,18 @@ namespace {
 using Word = std::uintptr_t;
 using Annotation = Word (*)(Word, Word, Word, Word, Word);
 
-bool passes_on() { return mode.sanitized && (mode.simulating || !mode.taken_over); }
+bool passes_on() { return sim::is_sanitized() && (sim::simulating() || !sim::has_taken_over()); }
 
 }  // namespace
 
-#define LINSIFT_ANNOTATION(name)                                       \
-  LINSIFT_EXPORT(Word, name, Word a, Word b, Word c, Word d, Word e) { \
-    if (!passes_on()) return 0;                                        \
-    const bool simulating = mode.simulating;                           \
-    mode.simulating = false;                                           \
-    const Annotation next = LINSIFT_NEXT(name);                        \
-    const Word result = next != nullptr ? next(a, b, c, d, e) : 0;     \
-    if (simulating) mode.simulating = true;                            \
-    return result;                                                     \
+#define LINSIFT_ANNOTATION(name)                                             \
+  LINSIFT_EXPORT(Word, name, Word a, Word b, Word c, Word d, Word e) {       \
+    if (!passes_on()) return 0;                                              \
+    const bool simulating = sim::simulating() && sim::set_simulating(false); \
+    const Annotation next = LINSIFT_NEXT(name);                              \
+    const Word result = next != nullptr ? next(a, b, c, d, e) : 0;           \
+    if (simulating) sim::set_simulating(true);                               \
+    return result;                                                           \
   }
 
 // clang-format off

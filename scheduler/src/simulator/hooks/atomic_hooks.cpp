@@ -2,11 +2,14 @@
 #include <atomic>
 #include <cstdint>
 
+#include "libraries/libstdcxx.h"
 #include "races/sanitizer.h"
-#include "runtime/atomics.h"
+#include "runtime/sim.h"
 
 namespace linsift::scheduler {
 namespace {
+
+using sim::Update;
 
 // The upper bits are hints, such as for lock elision.
 MemoryOrder order_of(int order) { return static_cast<MemoryOrder>(order & 7); }
@@ -21,7 +24,7 @@ constinit std::atomic<bool> has_fences = false;
 template <class Sanitized, class Plainly>
 auto really(const volatile void* at, int order, std::uintptr_t site, Sanitized sanitized,
             Plainly plainly) {
-  if (!mode.sanitized || mode.taken_over) return plainly();
+  if (!sim::sanitizes_real_threads()) return plainly();
   last_touched = address_of(at);
   sanitizer::enter_function(site);
   const auto result =
@@ -32,7 +35,7 @@ auto really(const volatile void* at, int order, std::uintptr_t site, Sanitized s
 
 void real_fence() {
   __atomic_thread_fence(__ATOMIC_SEQ_CST);
-  if (!mode.sanitized || mode.taken_over) return;
+  if (!sim::sanitizes_real_threads()) return;
   if (!has_fences.load(std::memory_order_relaxed)) has_fences = true;
   if (last_touched != 0) sanitizer::acquire(last_touched);
 }
@@ -60,6 +63,15 @@ T real_update(Update update, volatile T* at, T operand) {
   }
 }
 
+template <Update kUpdate, class T>
+[[gnu::always_inline]] inline T simulate_update(volatile T* at, T operand, MemoryOrder order) {
+  if (kUpdate == Update::kSubtract && sizeof(T) == sizeof(void*) && operand == 1 &&
+      !releases(order) && sim::is_sanitized() && libstdcxx::is_unlocking_pointer()) {
+    order = MemoryOrder::kAcqRel;
+  }
+  return sim::atomic<T>(at, {AccessKind::kUpdate, order, operand, kUpdate}).read;
+}
+
 template <class T>
 using RealExchange = int (*)(volatile T*, T*, T, int, int);
 
@@ -68,10 +80,14 @@ template <class T>
                                                     int order, int failure, bool weak,
                                                     std::uintptr_t site,
                                                     RealExchange<T> (*next)()) {
-  if (mode.simulating) [[likely]] {
-    const InHook hook(site);
-    weak |= std::exchange(me().weak_exchange, false);
-    return atomic_compare_exchange(at, expected, desired, order_of(order), order_of(failure), weak);
+  if (sim::simulating()) [[likely]] {
+    const sim::Hook hook(site);
+    weak |= std::exchange(sim::self().weak_exchange, false);
+    const auto [read, wrote] =
+        sim::atomic<T>(at, {AccessKind::kCompareExchange, order_of(order), desired,
+                            Update::kExchange, expected, order_of(failure), weak});
+    expected = read;
+    return wrote;
   }
   return really(
       at, order, site,
@@ -90,9 +106,9 @@ template <class T>
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define LINSIFT_UPDATE(bits, T, name, update)                                                 \
   LINSIFT_EXPORT(T, __tsan_atomic##bits##_##name, volatile T* at, T with, int order) {        \
-    if (mode.simulating) [[likely]] {                                                         \
-      const InHook hook(LINSIFT_CALLER);                                                      \
-      return atomic_update<Update::update>(at, with, order_of(order));                        \
+    if (sim::simulating()) [[likely]] {                                                       \
+      const sim::Hook hook(LINSIFT_CALLER);                                                   \
+      return simulate_update<Update::update>(at, with, order_of(order));                      \
     }                                                                                         \
     return really(                                                                            \
         at, order, LINSIFT_CALLER,                                                            \
@@ -102,9 +118,10 @@ template <class T>
 
 #define LINSIFT_ATOMICS(bits, T)                                                                  \
   LINSIFT_EXPORT(T, __tsan_atomic##bits##_load, const volatile T* at, int order) {                \
-    if (mode.simulating) [[likely]] {                                                             \
-      const InHook hook(LINSIFT_CALLER);                                                          \
-      return atomic_load(at, order_of(order));                                                    \
+    if (sim::simulating()) [[likely]] {                                                           \
+      const sim::Hook hook(LINSIFT_CALLER);                                                       \
+      return sim::atomic<T>(const_cast<volatile T*>(at), {AccessKind::kLoad, order_of(order)})    \
+          .read;                                                                                  \
     }                                                                                             \
     return really(                                                                                \
         at, order, LINSIFT_CALLER,                                                                \
@@ -112,9 +129,10 @@ template <class T>
         [&] { return real_load(at); });                                                           \
   }                                                                                               \
   LINSIFT_EXPORT(void, __tsan_atomic##bits##_store, volatile T* at, T value, int order) {         \
-    if (mode.simulating) [[likely]] {                                                             \
-      const InHook hook(LINSIFT_CALLER);                                                          \
-      return atomic_store(at, value, order_of(order));                                            \
+    if (sim::simulating()) [[likely]] {                                                           \
+      const sim::Hook hook(LINSIFT_CALLER);                                                       \
+      sim::atomic<T>(at, {AccessKind::kStore, order_of(order), value});                           \
+      return;                                                                                     \
     }                                                                                             \
     really(                                                                                       \
         at, order, LINSIFT_CALLER,                                                                \
@@ -150,7 +168,7 @@ template <class T>
     const T wanted = expected;                                                                    \
     const bool wrote = compare_exchange(at, expected, desired, order, failure, false,             \
                                         LINSIFT_CALLER, next_exchange##bits);                     \
-    if (!wrote && expected == wanted) me().failed_spuriously = true;                              \
+    if (!wrote && expected == wanted) sim::self().failed_spuriously = true;                       \
     return expected;                                                                              \
   }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -162,9 +180,9 @@ LINSIFT_ATOMICS(64, std::uint64_t)
 LINSIFT_ATOMICS(128, Bits)
 
 LINSIFT_EXPORT(void, __tsan_atomic_thread_fence, int order) {
-  if (!mode.simulating) return real_fence();
-  const InHook hook(LINSIFT_CALLER);
-  fence(order_of(order));
+  if (!sim::simulating()) return real_fence();
+  const sim::Hook hook(LINSIFT_CALLER);
+  sim::fence(order_of(order));
 }
 
 LINSIFT_EXPORT(void, __tsan_atomic_signal_fence, int /*order*/) {}
@@ -172,13 +190,13 @@ LINSIFT_EXPORT(void, __tsan_atomic_signal_fence, int /*order*/) {}
 // clang has one hook for both kinds of compare-exchange, and takes an equal value for success.
 // linsift/detail/instrument.h puts these two calls around each weak one.
 LINSIFT_EXPORT_AS("linsift_exchange_begins", void, exchange_begins, int weak) {
-  if (mode.simulating) me().weak_exchange = weak != 0;
+  if (sim::simulating()) sim::self().weak_exchange = weak != 0;
 }
 
 LINSIFT_EXPORT_AS("linsift_exchange_ends", bool, exchange_ends, bool equal) {
-  if (!mode.simulating) return equal;
-  me().weak_exchange = false;
-  return !std::exchange(me().failed_spuriously, false) && equal;
+  if (!sim::simulating()) return equal;
+  sim::self().weak_exchange = false;
+  return !std::exchange(sim::self().failed_spuriously, false) && equal;
 }
 
 }  // namespace linsift::scheduler

@@ -3,14 +3,13 @@
 #include <algorithm>
 
 #include "platform/linking.h"
-#include "races/sanitizer.h"
 
 namespace linsift::scheduler {
 namespace {
 
 // Only their addresses are used. What one holds from an earlier execution happened before all of
-// this one. Past this many releases tokens share a clock, which can hide a race but not invent one.
-std::array<std::uint64_t, 1 << 16> token_keys;
+// this one.
+std::array<std::uint64_t, 1 << 18> token_keys;
 
 std::uintptr_t key_of(std::uint32_t token) {
   return address_of(&token_keys[token % token_keys.size()]);
@@ -25,6 +24,8 @@ void ReleaseTokens::reset() {
   last_ = 0;
 }
 
+bool ReleaseTokens::overflowed() const { return last_ > token_keys.size(); }
+
 ReleaseTokens::ThreadTokens& ReleaseTokens::of(int thread) {
   if (static_cast<std::size_t>(thread) >= threads_.size()) threads_.resize(thread + 1);
   return threads_[thread];
@@ -35,15 +36,16 @@ ReleaseTokens::Heads ReleaseTokens::heads_of(StoreKey key) const {
   return found == stores_.end() ? Heads{} : found->second;
 }
 
-ReleaseTokens::Token ReleaseTokens::release() {
-  sanitizer::release(key_of(++last_));
+ReleaseTokens::Token ReleaseTokens::release(int thread) {
+  detector_.release(thread, key_of(++last_));
   return last_;
 }
 
-void ReleaseTokens::acquire(ThreadTokens& mine, int from, Token token) {
+void ReleaseTokens::acquire(int thread, int from, Token token) {
+  ThreadTokens& mine = of(thread);
   if (token <= mine.acquired[from]) return;
   mine.acquired[from] = token;
-  sanitizer::acquire(key_of(token));
+  detector_.acquire(thread, key_of(token));
 }
 
 void ReleaseTokens::load(int thread, StoreKey read, MemoryOrder order) {
@@ -53,7 +55,7 @@ void ReleaseTokens::load(int thread, StoreKey read, MemoryOrder order) {
     const auto [from, token] = heads_[i];
     if (from == thread) continue;
     if (acquires(order)) {
-      acquire(mine, from, token);
+      acquire(thread, from, token);
     } else {
       mine.read[from] = std::max(mine.read[from], token);
     }
@@ -62,7 +64,7 @@ void ReleaseTokens::load(int thread, StoreKey read, MemoryOrder order) {
 
 void ReleaseTokens::store(int thread, StoreKey key, StoreKey read, MemoryOrder order) {
   const Token fenced = of(thread).fence;
-  Token own = releases(order) ? release() : fenced;
+  Token own = releases(order) ? release(thread) : fenced;
   const Heads continued = heads_of(read);
   if (own == 0) {
     stores_[key] = continued;
@@ -85,10 +87,10 @@ void ReleaseTokens::fence(int thread, MemoryOrder order) {
   ThreadTokens& mine = of(thread);
   if (acquires(order)) {
     for (std::size_t from = 0; from < threads_.size(); ++from) {
-      acquire(mine, static_cast<int>(from), mine.read[from]);
+      acquire(thread, static_cast<int>(from), mine.read[from]);
     }
   }
-  if (releases(order)) mine.fence = release();
+  if (releases(order)) mine.fence = release(thread);
 }
 
 void ReleaseTokens::alias(StoreKey alias, StoreKey key) {

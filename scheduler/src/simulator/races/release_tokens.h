@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "execution/access.h"
+#include "races/race_detector.h"
 
 namespace linsift::scheduler {
 
@@ -20,7 +21,11 @@ class ReleaseTokens {
   using StoreKey = std::uintptr_t;
   static constexpr StoreKey kNoStore = 0;
 
+  explicit ReleaseTokens(RaceDetector& detector) : detector_(detector) {}
+
   void reset();
+  // Whether tokens have had to share a clock, which can hide a race but not invent one.
+  bool overflowed() const;
 
   // Each must be called on `thread`.
   void load(int thread, StoreKey read, MemoryOrder order);
@@ -51,9 +56,10 @@ class ReleaseTokens {
 
   ThreadTokens& of(int thread);
   Heads heads_of(StoreKey key) const;
-  Token release();
-  static void acquire(ThreadTokens& mine, int from, Token token);
+  Token release(int thread);
+  void acquire(int thread, int from, Token token);
 
+  RaceDetector& detector_;
   std::vector<ThreadTokens> threads_;
   absl::flat_hash_map<StoreKey, Heads> stores_;
   std::vector<Head> heads_;

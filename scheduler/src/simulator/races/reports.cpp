@@ -39,6 +39,16 @@ constinit std::array<Caught, 2> caught;
 constinit std::atomic<bool> found = false;
 constinit std::atomic<std::uint64_t> suppressed = 0;
 
+// Each planted race has a word of its own, as the runtime may report an address only once.
+constinit std::array<std::uint64_t, 256> planted_words{};
+constinit std::size_t planted = 0;
+constinit std::atomic<bool> planted_race_seen = false;
+
+void write_planted_word() {
+  plain_access(address_of(&planted_words[planted % planted_words.size()]), sizeof planted_words[0],
+               true, LINSIFT_CALLER);
+}
+
 int kernel_id_of(const void* report, int threads, int thread) {
   for (int i = 0; i < threads; ++i) {
     int id = 0;
@@ -61,11 +71,9 @@ void take(const void* report, bool hidden) {
   __tsan_get_report_data(report, &description, &unused, &unused, &accesses, &unused, &unused,
                          &threads, &unused, &frame, 1);
   if (accesses < 2) return;  // Not a race: a lock order, say.
-  if (hidden) ++suppressed;
-  if (hidden || found) return;
-  for (std::size_t i = 0; i < caught.size(); ++i) {
-    Caught& into = caught[i];
-    into.stack.fill(0);
+  std::array<Caught, 2> race;
+  for (std::size_t i = 0; i < race.size(); ++i) {
+    Caught& into = race[i];
     int thread = 0;
     int size = 0;
     int write = 0;
@@ -77,7 +85,14 @@ void take(const void* report, bool hidden) {
     into.access.kind = atomic != 0 ? (write != 0 ? AccessKind::kStore : AccessKind::kLoad)
                                    : (write != 0 ? AccessKind::kWrite : AccessKind::kRead);
   }
-  found = true;
+  if (race[0].access.address - address_of(&planted_words) < sizeof planted_words) {
+    planted_race_seen = !hidden;
+  } else if (hidden) {
+    ++suppressed;
+  } else if (!found) {
+    caught = race;
+    found = true;
+  }
 }
 
 }  // namespace
@@ -95,6 +110,14 @@ Race take_race() {
 }
 
 std::uint64_t suppressed_races() { return suppressed; }
+
+bool catches_planted_race(absl::FunctionRef<void(void (*write)())> elsewhere) {
+  ++planted;
+  planted_race_seen = false;
+  elsewhere(write_planted_word);
+  write_planted_word();
+  return planted_race_seen;
+}
 
 // __tsan::OnReport. Answering true keeps the runtime from printing it and from failing the process.
 LINSIFT_EXPORT_AS("_ZN6__tsan8OnReportEPKNS_10ReportDescEb", bool, linsift_on_report,

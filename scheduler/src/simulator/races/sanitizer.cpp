@@ -1,6 +1,5 @@
 #include "races/sanitizer.h"
 
-#include "linsift/random.h"
 #include "platform/linking.h"
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are a type.
@@ -71,17 +70,12 @@ void leave_function() { LINSIFT_SANITIZER("func_exit", void (*)())(); }
 void acquire(std::uintptr_t key) { LINSIFT_SANITIZER("acquire", void (*)(Address))(key); }
 void release(std::uintptr_t key) { LINSIFT_SANITIZER("release", void (*)(Address))(key); }
 
-void vary_what_is_forgotten() {
-  static std::uint64_t calls = 0;
-  for (auto ticks = Random(++calls).below(4); ticks > 0; --ticks) release(address_of(&calls));
+Unchecked::Unchecked(bool applies) : applies_(applies && sanitizer_linked()) {
+  if (applies_) LINSIFT_SANITIZER("ignore_thread_begin", void (*)())();
 }
 
-void ignore_accesses(bool on) {
-  if (on) {
-    LINSIFT_SANITIZER("ignore_thread_begin", void (*)())();
-  } else {
-    LINSIFT_SANITIZER("ignore_thread_end", void (*)())();
-  }
+Unchecked::~Unchecked() {
+  if (applies_) LINSIFT_SANITIZER("ignore_thread_end", void (*)())();
 }
 
 }  // namespace linsift::scheduler::sanitizer

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "execution/raw_trace.h"
 
 namespace linsift::scheduler::sanitizer {
@@ -20,11 +21,19 @@ void enter_function(std::uintptr_t caller);
 void leave_function();
 void acquire(std::uintptr_t key);
 void release(std::uintptr_t key);
-// Which earlier access the runtime forgets depends on the thread's clock. This moves the clock on,
-// differently at each call, so that a race missed in one execution is not missed in all its
-// repeats.
-void vary_what_is_forgotten();
-void ignore_accesses(bool on);  // Calls nest.
+
+// Spans work of our own that threads share unordered, through calls that ThreadSanitizer
+// intercepts. It does nothing in the explore build, or if `applies` is false.
+class Unchecked {
+ public:
+  explicit Unchecked(bool applies = true);
+  Unchecked(const Unchecked&) = delete;
+  Unchecked& operator=(const Unchecked&) = delete;
+  ~Unchecked();
+
+ private:
+  bool applies_;
+};
 
 // The accesses of one race, the later one first. Their `thread` is the kernel's thread id.
 using Race = std::vector<RawRaceAccess>;
@@ -33,5 +42,10 @@ using Race = std::vector<RawRaceAccess>;
 bool race_found();
 Race take_race();
 std::uint64_t suppressed_races();
+
+// The detector can be off without a word: by an option, a suppression or a runtime that reports in
+// another way. This plants a race, between a write of the caller's and one that `elsewhere` has
+// another thread make, and answers whether that was reported.
+bool catches_planted_race(absl::FunctionRef<void(void (*write)())> elsewhere);
 
 }  // namespace linsift::scheduler::sanitizer

@@ -1,34 +1,21 @@
-#include "runtime/allocation.h"
-
+// Memory's allocator.
 #include <algorithm>
-#include <cstring>
 
-#include "races/sanitizer.h"
-#include "runtime/accesses.h"
+#include "runtime/sim.h"
 
 namespace linsift::scheduler {
 namespace {
 
-// Freed memory is overwritten so that uninstrumented code, whose accesses we do not see, trips too.
-constexpr int kPoison = 0xdd;
-constexpr std::size_t kMostPoisoned = 1024;
-constexpr std::size_t kMostOffered = 8;
+// As a pointer, either faults. So a forgotten initialisation shows, and so does a use after free
+// in code whose accesses we do not see.
+constexpr unsigned char kNewByte = 0xbe;
+constexpr unsigned char kFreedByte = 0xdd;
+constexpr std::uint32_t kMostPoisoned = 1024;
+constexpr int kMostOffered = 8;
 
-void touch_freed_list(std::size_t size, bool write) {
-  touch_hidden(Hidden::kFreed, write, std::min<std::size_t>(Arena::capacity_for(size) / 16, 255));
-}
-
-Block* block_to_reuse(std::size_t size, std::size_t alignment) {
-  const std::vector<Block*>& freed = rt.arena.reusable(size, alignment);
-  if (rt.settings->heap == HeapPolicy::kReuse) return freed.empty() ? nullptr : freed.front();
-  std::array<Block*, kMostOffered + 1> offered{};
-  int count = 1;
-  for (Block* block : freed) {
-    if (block->stored_in_atomic && count < std::ssize(offered)) offered[count++] = block;
-  }
-  Block* chosen = offered[count > 1 ? choose(ChoiceKind::kReuse, count) : 0];
-  touch_freed_list(size, chosen != nullptr);
-  return chosen;
+void touch_free_list(std::size_t size, bool write) {
+  rt.choices.touch(EngineState::kFreeLists, write,
+                   std::min<std::size_t>(Arena::capacity_for(size) / 16, 255));
 }
 
 // The gap after a block is nobody's, so no lock of the user's has this key.
@@ -36,64 +23,78 @@ std::uintptr_t reuse_key(const Block& block) { return block.address + block.capa
 
 }  // namespace
 
-void* allocate(std::size_t size, std::size_t alignment, bool fresh) {
-  settle();
-  const bool may_reuse = rt.settings->heap != HeapPolicy::kPoison && !fresh;
-  Block* block = may_reuse ? block_to_reuse(size, alignment) : nullptr;
-  const bool reused = block != nullptr;
-  if (reused) {
-    rt.arena.reuse(*block, size);
-    acquire(reuse_key(*block));  // A free happens before the next allocation of that memory.
-    if (rt.weak) rt.memory.overwritten(block->address, block->capacity);
-  } else {
-    block = rt.arena.allocate(me().id, size, alignment);
-    if (block == nullptr) end_run(End::kUnsupported, "an execution allocated more than 3 GiB");
-    block->owner = me().id;
-    block->publications = me().publications;
-  }
-  const Access access{block->address, block->size, AccessKind::kAllocate};
-  if (rt.recording) {
-    block->life = static_cast<int>(rt.trace.blocks.size());
-    rt.trace.blocks.push_back({block->address, size, rt.events + 1, 0});
-  }
-  if (reused) {
-    emit(access);
-  } else if (rt.recording) {
-    ++rt.events;
-    record(access);
-  }
-  return pointer_to(access.address);
+Block* Memory::pick_freed_block(std::size_t size, std::size_t alignment) {
+  std::array<Block*, kMostOffered + 1> offered{};
+  int count = 1;
+  bool all_offered = true;
+  const bool saw_all = arena_.each_reusable(size, alignment, [&](Block& block) {
+    if (policy_ == HeapPolicy::kReuse || block.in_atomic || may_encode_pointers_) {
+      offered[count++] = &block;
+    } else {
+      all_offered = false;
+    }
+    return policy_ == HeapPolicy::kChoose && count <= kMostOffered;
+  });
+  if (policy_ == HeapPolicy::kReuse) return offered[1];
+  if (!all_offered || !saw_all) rt.execution.limits.add("unreused-block");
+  Block* picked = offered[count > 1 ? rt.choices.pick_value(ChoiceKind::kReuse, count) : 0];
+  touch_free_list(size, picked != nullptr);
+  return picked;
 }
 
-void deallocate(void* pointer) {
-  settle();
-  const std::uintptr_t address = address_of(pointer);
-  Block* block = rt.arena.find(address);
+void* Memory::allocate(std::size_t size, std::size_t alignment, bool zeroed) {
+  Thread& self = me();
+  // A loop that runs alone or waits makes no choices, and must not use the heap up in its time.
+  const bool loops = self.loop.phase >= Loop::Phase::kAlone;
+  if (loops)
+    self.loop.steps += static_cast<std::uint32_t>(std::min<std::size_t>(size, 1 << 24) / 64);
+  const bool may_reuse =
+      policy_ == HeapPolicy::kReuse || (policy_ == HeapPolicy::kChoose && !loops);
+  Block* block = may_reuse ? pick_freed_block(size, alignment) : nullptr;
+  const bool reused = block != nullptr;
+  if (reused) {
+    arena_.reuse(*block, size);
+    rt.ordering.acquire(reuse_key(*block));  // A free happens before that memory's next allocation.
+    rt.ordering.overwritten(block->address, block->capacity);
+  } else {
+    block = arena_.allocate(self.id, size, alignment);
+    if (block == nullptr) end_run(End::kUnsupported, "an execution allocated more than 3 GiB");
+    block->owner = self.id;
+    block->publications = self.publications;
+  }
+  arena_.fill(*block, zeroed ? 0 : kNewByte, reused);
+  rt.tracer.note_allocation(*block, reused);
+  return pointer_to(block->address);
+}
+
+void Memory::free(std::uintptr_t address) {
+  Thread& self = me();
+  Block* block = arena_.find(address);
   if (block == nullptr || block->address != address) {
     end_run(End::kCrash, "a pointer was freed that no allocation had returned");
   }
   const Access access{address, block->size, AccessKind::kFree};
-  if (rt.plain_switches && !is_private(block)) {
-    switch_point(access);
-    block = rt.arena.find(address);
+  if (!is_private(self, block)) {
+    if (self.proving) self.proof.spoil();
+    if (rt.settings->plain_switches) rt.threads.switch_point(self, access);
+    block = arena_.find(address);  // Other threads' allocations move the Block objects.
   }
-  emit(access);
+  rt.tracer.emit(access);
   if (block->freed) end_run(End::kDoubleFree, "memory was freed twice");
-  if (rt.recording) rt.trace.blocks[block->life].freed = rt.events;
+  rt.tracer.note_free(*block);
+  const std::uint32_t poisoned = std::min(block->size, kMostPoisoned);
   // What orders an uninstrumented library's free after the last use is as invisible as its code.
-  if (mode.sanitized && rt.modules.is_instrumented(me().site)) {
-    sanitizer::plain_access(address, std::min<std::size_t>(block->size, kMostPoisoned), true,
-                            me().site);
-    check_for_race();
+  if (mode.sanitized && modules_.is_instrumented(self.site)) {
+    rt.ordering.plain({address, poisoned, AccessKind::kWrite});
   }
-  rt.arena.free(*block);
-  changed(access);
-  if (rt.settings->heap == HeapPolicy::kPoison) {
-    std::memset(pointer, kPoison, std::min<std::size_t>(block->size, kMostPoisoned));
+  arena_.free(*block);
+  sim::tell_loops(access, true);
+  if (policy_ == HeapPolicy::kPoison) {
+    LINSIFT_LIBC(memset)(pointer_to(address), kFreedByte, poisoned);
     return;
   }
-  release(reuse_key(*block));
-  if (block->stored_in_atomic) touch_freed_list(block->size, true);
+  rt.ordering.release(reuse_key(*block));
+  if (block->in_atomic || may_encode_pointers_) touch_free_list(block->size, true);
 }
 
 }  // namespace linsift::scheduler

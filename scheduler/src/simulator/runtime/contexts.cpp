@@ -24,6 +24,7 @@ namespace {
 constexpr std::uintptr_t kPart = machine::kSlotSize / 4;
 constexpr std::uintptr_t kStackOffset = kPart;
 constexpr std::uintptr_t kParkedOffset = 3 * kPart;
+static_assert(kStackOffset + kPart == kStackEnd);
 
 struct Context {
   boost::fibers::context* fiber = nullptr;

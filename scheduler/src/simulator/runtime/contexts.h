@@ -18,6 +18,7 @@ inline constexpr int kHost = kMaxThreads;  // The real thread that called the en
 constexpr std::uintptr_t slot_of(int thread) {
   return machine::kThreadSlots + thread * machine::kSlotSize;
 }
+inline constexpr std::uintptr_t kStackEnd = machine::kSlotSize / 2;  // From the start of the slot.
 static_assert(slot_of(kMaxThreads) <= machine::kFixedEnd);
 
 // Every fiber calls `life` over and over.
@@ -32,6 +33,7 @@ void discard(int thread);
 [[noreturn]] void escape();
 
 std::uintptr_t thread_pointer(int thread);
+// 0 if the thread has never been prepared.
 int kernel_id(int thread);
 RawRegion stack_of(int thread);
 RawRegion locals_of(int thread);

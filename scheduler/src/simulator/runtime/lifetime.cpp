@@ -4,70 +4,74 @@
 
 #include <cstring>
 
-#include "races/sanitizer.h"
-#include "runtime/accesses.h"
+#include "absl/strings/str_cat.h"
+#include "linsift/random.h"
 #include "runtime/contexts.h"
+#include "runtime/sim.h"
 
 namespace linsift::scheduler {
 namespace {
 
-// Keys for ThreadSanitizer: what a thread's start, and its end, have seen.
-std::uintptr_t start_key(const Thread& thread) { return address_of(&thread.bit); }
-std::uintptr_t end_key(const Thread& thread) { return address_of(&thread.slot); }
+// What a run has that a process would.
+struct Process {
+  Workload* workload = nullptr;
+  int columns = 0;
+  int next_thread = 0;
+  unsigned keys = 0;
+  Random random{1};
+};
 
-Thread& start_thread(int id) {
-  Thread& thread = rt.threads[id];
-  static_cast<ThreadState&>(thread) = {};
-  thread.write.size = 0;
-  thread.cleanups.clear();
-  thread.specifics.clear();
-  thread.thrown_at.clear();
-  thread.calls.reset();
-  thread.spin.forget();
-  rt.rewind.restore_locals(contexts::thread_pointer(id));
-  rt.pending[id] = {};
-  rt.started |= thread.bit;
-  rt.runnable |= thread.bit;
-  if (mode.sanitized) sanitizer::release(start_key(thread));
-  return thread;
+Process process;
+constinit std::array<void (*)(void*), 2 * sim::kFirstSimulatedKey> key_destructors{};
+
+// The calling thread does what no loop that merely waits would.
+void note_work() {
+  rt.loops.progress();
+  rt.stalls.note_work();
+  me().sightings.forget();
 }
 
 Thread& start_child(int id) {
   if (id >= kMaxThreads) end_run(End::kUnsupported, "an execution started more than 63 threads");
   if (!contexts::prepare(id)) end_run(End::kUnsupported, "the system would start no more threads");
-  ++me().publications;
-  if (rt.weak) rt.memory.spawn(me().id, id);
-  emit(AccessKind::kSpawn, id);
-  return start_thread(id);
+  Memory::publish(me());
+  rt.tracer.emit(AccessKind::kSpawn, id);
+  Thread& child = rt.threads.start(id);
+  rt.memory.start_thread(child);
+  rt.ordering.spawn(child);
+  return child;
 }
 
 void joined(const Thread& thread) {
-  if (rt.weak) rt.memory.join(me().id, thread.id);
-  if (mode.sanitized) sanitizer::acquire(end_key(thread));
-  emit(AccessKind::kJoin, thread.id);
+  rt.ordering.join(thread);
+  rt.tracer.emit(AccessKind::kJoin, thread.id);
 }
 
-ThreadSet column_threads() { return (ThreadSet{2} << rt.columns) - 2; }
+ThreadSet column_threads() { return (ThreadSet{2} << process.columns) - 2; }
 
-// Thread 0 waits on this for all the columns at once, which spares a choice after each.
-constexpr Access kColumnsEnded{.kind = AccessKind::kExit};
+// The thread has left the code under test.
+void leave_user_code() {
+  sim::finish_write();
+  note_work();
+  me().site = me().frame = 0;
+}
 
 void run_workload() {
-  rt.workload->before();
-  settle();
-  me().site = 0;
-  if (rt.columns > 0) {
-    for (int id = 1; id <= rt.columns; ++id) start_child(id);
-    block(kColumnsEnded);
-    each_thread(column_threads(), joined);
+  process.workload->before();
+  leave_user_code();
+  if (process.columns > 0) {
+    for (int id = 1; id <= process.columns; ++id) start_child(id);
+    // It waits for all at once, which spares a choice after each.
+    rt.threads.block({.on = {.kind = AccessKind::kExit}});
+    rt.threads.each(column_threads(), joined);
   }
-  rt.workload->after();
+  process.workload->after();
 }
 
 // As glibc does: C++ destructors, last made first, then a few rounds of pthread keys' destructors.
 void destroy_locals(Thread& self) {
   const auto run = [](Cleanup cleanup) {
-    const InUserCode user;
+    const sim::UserCode user;
     cleanup.function(cleanup.argument);
   };
   while (!self.cleanups.empty()) {
@@ -86,83 +90,106 @@ void destroy_locals(Thread& self) {
 }
 
 // Leaves the thread as if it had returned from all that it was in.
-void abandon(Thread& thread) {
+void abandon(const Thread& thread) {
   contexts::discard(thread.id);
   const contexts::As as_it(thread.id);
-  // The exceptions that it was throwing or handling: the ABI's pointer and count.
-  std::memset(abi::__cxa_get_globals(), 0, sizeof(void*) + sizeof(unsigned));
-  if (!mode.sanitized) return;
-  for (auto i = std::min(thread.calls.depth(), kMostSanitizedDepth); i > 0; --i) {
-    sanitizer::leave_function();
-  }
-  sanitizer::release(end_key(thread));
+  // The exceptions that it was throwing or handling: the ABI's pointer and count. The function is
+  // declared const, so a direct call could be moved out of this scope.
+  const volatile auto exceptions = abi::__cxa_get_globals;
+  std::memset(exceptions(), 0, sizeof(void*) + sizeof(unsigned));
+  rt.ordering.end_thread(thread);
 }
 
 }  // namespace
 
 void live() {
   Thread& self = me();
-  if (mode.sanitized) {
-    sanitizer::acquire(start_key(self));
-    sanitizer::vary_what_is_forgotten();
-  }
+  rt.ordering.begin_thread();
   if (self.start != nullptr) {
-    const InUserCode user;
+    const sim::UserCode user;
     self.value = self.start(self.value);
   } else if (self.id == 0) {
     run_workload();
   } else {
-    rt.workload->column(self.id);
+    process.workload->column(self.id);
   }
   destroy_locals(self);
-  settle();
-  self.site = 0;
-  saw_progress();
-  emit(AccessKind::kExit, self.id);
-  if (mode.sanitized) sanitizer::release(end_key(self));
-  rt.finished |= self.bit;
-  rt.runnable &= ~self.bit;
+  leave_user_code();
+  rt.tracer.emit(AccessKind::kExit, self.id);
+  rt.ordering.end_thread(self);
+  rt.threads.finish(self);
   if (self.start != nullptr) {
-    wake(waiters(AccessKind::kJoin, self.id));
-  } else if (self.id != 0 && (column_threads() & ~rt.finished) == 0) {
-    wake(only(0));
+    sim::wake(AccessKind::kJoin, self.id);
+  } else if (self.id == 0) {
+    rt.stalls.note_body_ended();
+  } else if ((column_threads() & rt.threads.unfinished()) == 0) {
+    rt.threads.wake(only(0));
   }
-  pass_on();
+  rt.threads.pass();
 }
 
-void start_first_thread() {
-  rt.next_thread = rt.columns + 1;
-  mode.me = &start_thread(0);
+void start_first_thread(Workload& workload) {
+  const int columns = workload.columns();
+  process = {.workload = &workload, .columns = columns, .next_thread = columns + 1};
+  mode.me = &rt.threads.start(0);
+  rt.memory.start_thread(me());
+  rt.ordering.fork_from_host(me());
 }
 
 void collect_threads() {
-  each_thread(rt.started & ~rt.finished, abandon);
-  if (!mode.sanitized) return;
-  each_thread(rt.started, [](const Thread& thread) { sanitizer::acquire(end_key(thread)); });
+  rt.threads.each(rt.threads.unfinished(), abandon);
+  rt.threads.each(rt.threads.started(),
+                  [](const Thread& thread) { rt.ordering.join_to_host(thread); });
 }
 
-Thread& spawn(void* (*start)(void*), void* argument) {
-  settle();
-  me().stack_shared = true;
-  me().chosen = false;
-  Thread& thread = start_child(rt.next_thread);
-  ++rt.next_thread;
+Thread& sim::spawn(void* (*start)(void*), void* argument) {
+  finish_write();
+  note_work();
+  me().stack_lent = true;
+  me().picked = false;
+  Thread& thread = start_child(process.next_thread++);
   ++rt.execution.accesses;
   thread.start = start;
   thread.value = argument;
   return thread;
 }
 
-void join(Thread& thread) {
-  settle();
+void sim::join(Thread& thread) {
+  finish_write();
+  note_work();
   const Access access{.address = static_cast<std::uintptr_t>(thread.id), .kind = AccessKind::kJoin};
-  me().chosen = false;
-  saw_progress();
-  me().spin.forget();
+  me().picked = false;
   // To try a join that cannot succeed would be a step that does nothing.
-  if ((rt.finished & thread.bit) == 0) block(access, kNever, thread.id);
-  switch_point(access);
+  if ((rt.threads.unfinished() & thread.bit) != 0)
+    rt.threads.block({.on = access, .holder = thread.id});
+  rt.threads.switch_point(me(), access);
   joined(thread);
+}
+
+void sim::note_throw() {
+  if (rt.tracer.records()) me().thrown_at = stack_here();
+}
+
+std::optional<unsigned> sim::make_key() {
+  if (process.keys == kFirstSimulatedKey) return std::nullopt;
+  return kFirstSimulatedKey + process.keys++;
+}
+
+void sim::set_key_destructor(unsigned key, void (*destroy)(void*)) {
+  key_destructors[key] = destroy;
+}
+
+void sim::refuse_entropy(std::string_view source, std::uintptr_t site) {
+  const Hook hook(site);
+  end_run(End::kUnsupported,
+          absl::StrCat("step ", rt.threads.steps() + 1, " read ", std::string(source),
+                       ", which differs from run to run: seed the code with a constant, or use the "
+                       "stress build"));
+}
+
+std::uint64_t sim::draw_random() {
+  me().proof.spoil();
+  return process.random.next();
 }
 
 }  // namespace linsift::scheduler

@@ -1,7 +1,7 @@
-// How simulated threads begin and end.
+// How simulated threads begin and end, as the engine needs it. Hooks have their part in sim.h.
 #pragma once
 
-#include "runtime/runtime.h"
+#include "execution/engine.h"
 
 namespace linsift::scheduler {
 
@@ -9,16 +9,7 @@ namespace linsift::scheduler {
 void live();
 
 // From the host, before and after each run.
-void start_first_thread();
+void start_first_thread(Workload& workload);
 void collect_threads();
-
-// The rest is for a simulated thread, inside an InHook.
-Thread& spawn(void* (*start)(void*), void* argument);
-void join(Thread& thread);
-
-// The destructor of each pthread key. Keys made during a run are numbered from kFirstSimulatedKey,
-// and forgotten with it.
-inline constexpr unsigned kFirstSimulatedKey = 1024;
-inline constinit std::array<void (*)(void*), 2 * kFirstSimulatedKey> key_destructors{};
 
 }  // namespace linsift::scheduler

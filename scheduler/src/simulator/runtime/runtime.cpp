@@ -1,7 +1,9 @@
 #include "runtime/runtime.h"
 
+#include <cstdio>
+#include <cstdlib>
+
 #include "runtime/contexts.h"
-#include "runtime/events.h"
 
 namespace linsift::scheduler {
 
@@ -12,9 +14,14 @@ void end_run(End end, std::string_view message) {
   mode.simulating = false;
   rt.execution.end = end;
   rt.execution.message = message;
-  if (end == End::kStepLimit && !rt.recording) rt.trace = {};
-  if (end == End::kStepLimit || rt.recording) rt.trace.failure = stack_here();
+  rt.tracer.note_end(end);
   contexts::escape();
+}
+
+void check_failed(const char* condition, const char* file, int line) {
+  mode = {};
+  std::fprintf(stderr, "linsift: internal check failed at %s:%d: %s\n", file, line, condition);
+  std::abort();
 }
 
 }  // namespace linsift::scheduler

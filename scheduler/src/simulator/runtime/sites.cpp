@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "platform/linking.h"
 #include "races/sanitizer.h"
+#include "runtime/runtime.h"
 #include "symbols/audit.h"
 #include "symbols/describe.h"
 
@@ -21,28 +21,17 @@ std::vector<std::uintptr_t> EnteredFunctions::sorted() const {
   return functions;
 }
 
-MemoryOrder Sites::visit(const Thread& thread, AccessKind kind, MemoryOrder order,
-                         const std::optional<Mutation>& mutation) {
-  const auto [entry, is_new] =
-      reached_.try_emplace({thread.calls.hash() + thread.site, kind, order});
+MemoryOrder Sites::visit(AccessKind kind, MemoryOrder order) {
+  const auto [entry, is_new] = reached_.try_emplace({me().place(), kind, order});
   SourceLine& source = entry->second;
   if (is_new) {
-    // Threads share the debug information unordered, through calls that ThreadSanitizer intercepts.
-    if (sanitizer_linked()) sanitizer::ignore_accesses(true);
-    source = atomic_line(thread.calls.stack(thread.site));
-    if (sanitizer_linked()) sanitizer::ignore_accesses(false);
+    const sanitizer::Unchecked unchecked;
+    source = atomic_line(me().calls.stack(me().site));
   }
+  const std::optional<Mutation>& mutation = rt.settings->mutation;
   const bool mutated = mutation && mutation->line == source.line && mutation->kind == kind &&
                        mutation->from == order && mutation->file == source.file;
   return mutated ? mutation->to : order;
-}
-
-bool Sites::at_pointer_unlock(const Thread& thread) {
-  sanitizer::ignore_accesses(true);
-  const auto [entry, is_new] = pointer_unlocks_.try_emplace(thread.calls.hash() + thread.site);
-  if (is_new) entry->second = unlocks_shared_pointer(thread.calls.stack(thread.site));
-  sanitizer::ignore_accesses(false);
-  return entry->second;
 }
 
 std::vector<AtomicSite> Sites::list() const {

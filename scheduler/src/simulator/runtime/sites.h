@@ -3,13 +3,11 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "execution/engine.h"
-#include "runtime/thread.h"
 
 namespace linsift::scheduler {
 
@@ -30,19 +28,18 @@ class EnteredFunctions {
 // Atomic operations and fences, by the user's line.
 class Sites {
  public:
-  // Notes that `thread` is at such an operation, and answers the order to run it with.
-  MemoryOrder visit(const Thread& thread, AccessKind kind, MemoryOrder order,
-                    const std::optional<Mutation>& mutation);
-
-  // Whether `thread` is at the update with which a std::atomic<shared_ptr> unlocks itself.
-  bool at_pointer_unlock(const Thread& thread);
+  // Sites are visited if they are to be listed or mutated.
+  void reset(const Settings& settings, bool lists) { are_visited_ = lists || settings.mutation; }
+  bool are_visited() const { return are_visited_; }
+  // Notes that the calling thread is at such an operation, and answers the order to run it with.
+  MemoryOrder visit(AccessKind kind, MemoryOrder order);
 
   // Those reached, and those of the machine code that were not.
   std::vector<AtomicSite> list() const;
 
  private:
   absl::flat_hash_map<std::tuple<std::uint64_t, AccessKind, MemoryOrder>, SourceLine> reached_;
-  absl::flat_hash_map<std::uint64_t, bool> pointer_unlocks_;
+  bool are_visited_ = false;
 };
 
 }  // namespace linsift::scheduler

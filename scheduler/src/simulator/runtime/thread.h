@@ -1,7 +1,6 @@
-// One simulated thread.
+// One simulated thread. Each group of fields belongs to the class that its comment names.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -10,7 +9,10 @@
 
 #include "execution/access.h"
 #include "execution/raw_trace.h"
-#include "runtime/spin_detector.h"
+#include "platform/machine.h"
+#include "runtime/call_chain.h"
+#include "runtime/loop_detector.h"
+#include "runtime/spin_proof.h"
 
 namespace linsift::scheduler {
 
@@ -21,48 +23,8 @@ inline constexpr Time kNever = std::numeric_limits<Time>::max();
 // ThreadSanitizer does not check the bounds of its own record of calls.
 inline constexpr std::uint32_t kMostSanitizedDepth = 20000;
 
-// The instrumented functions that a thread is in. Only the innermost ones are kept.
-class CallChain {
- public:
-  void reset() {
-    depth_ = 0;
-    frames_[0].hash = 0;
-  }
-  void enter(std::uintptr_t caller) {
-    const std::uint64_t outer = hash();
-    frames_[++depth_ % kKept] = {caller, (outer + caller) * 33};
-  }
-  void leave() { depth_ -= depth_ > 0 ? 1 : 0; }
-
-  std::uint32_t depth() const { return depth_; }
-  std::uintptr_t caller() const { return frames_[depth_ % kKept].caller; }
-  // Tells apart the uses of one function, such as an atomic's load() that was not inlined.
-  std::uint64_t hash() const { return frames_[depth_ % kKept].hash; }
-
-  CallStack stack(std::uintptr_t site) const {
-    CallStack stack;
-    if (site != 0) stack.push_back(site);
-    for (std::uint32_t i = 0; i < std::min(depth_, kShown); ++i) {
-      stack.push_back(frames_[(depth_ - i) % kKept].caller);
-    }
-    return stack;
-  }
-
- private:
-  static constexpr std::uint32_t kKept = 256;
-  static constexpr std::uint32_t kShown = 40;
-
-  struct Call {
-    std::uintptr_t caller = 0;
-    std::uint64_t hash = 0;
-  };
-
-  std::uint32_t depth_ = 0;
-  std::array<Call, kKept> frames_{};
-};
-
 // A plain write whose hook has run. The code does the write itself, before its next hook.
-struct UnsettledWrite {
+struct PendingWrite {
   static constexpr std::uint32_t kMostTorn = 256;
 
   std::uintptr_t address = 0;
@@ -76,9 +38,26 @@ struct UnsettledWrite {
 struct Blocked {
   Access on;
   Time deadline = kNever;
-  std::uint32_t ticket = 0;  // Lower has waited longer.
-  int holder = -1;
+  int holder = -1;           // The thread that has what it waits for, if known.
+  std::uint32_t mask = ~0U;  // Only a wake-up that shares a bit with it counts.
+  bool ends_early = false;   // A short sleep in a loop, which ends if the loop's memory changes.
   bool timed_out = false;
+  std::uint32_t ticket = 0;  // Lower has waited longer.
+};
+
+// A loop that sees nothing new, from when it is noticed until the thread's next progress.
+struct Loop {
+  enum class Phase : std::uint8_t { kNone, kStepping, kAlone, kWaiting };
+
+  Phase phase = Phase::kNone;
+  bool yields = false;  // Or pauses, sleeps or times out.
+  bool reads_clock = false;
+  bool began_outdated = false;  // So its next turn may well see something new.
+  std::uint32_t turns = 0;
+  std::uint32_t steps = 0;  // In this phase.
+  std::uint32_t most_steps = 0;
+  std::uint64_t place = 0;
+  Time began = 0;
 };
 
 struct Cleanup {
@@ -88,41 +67,71 @@ struct Cleanup {
 
 // What each life of a thread starts from.
 struct ThreadState {
-  // It has been chosen to run and has made no switching access since, so its next needs no switch.
-  bool chosen = true;
-  bool stack_shared = false;  // Other threads may know of its stack or thread-local storage.
-  bool may_block = false;
-  bool preempted_another = false;  // Since its last event in the trace.
-  bool weak_exchange = false;      // Its next compare-exchange is a weak one.
-  bool failed_spuriously = false;  // Its last one did, in code compiled by clang.
-  // It has been found spinning and has made no progress since, so its writes wake no other spinner.
-  bool tired = false;
-  bool persists = false;  // While it repeats itself, no other thread gets a turn.
+  // Set by each hook: its return address, and the stack pointer there. 0 in the harness's code.
+  std::uintptr_t site = 0;
+  std::uintptr_t frame = 0;
   int operation = -1;
-  std::uintptr_t site = 0;  // The return address of the hook that it is in, or was in last.
-  std::uint32_t publications = 0;
-  std::uint32_t plain_reads = 0;  // Of shared memory, since its last atomic or blocking access.
-  std::uint32_t tries = 0;        // While it spins.
-  const void* locked_pointer = nullptr;  // The shared_ptr that it is using atomically.
-  Access spins_on;
+  bool may_block = false;
+
+  // Scheduler. It was picked to run and has made no switching access since, so its next one needs
+  // no switch point.
+  bool picked = true;
+  bool preempted_another = false;  // Since its last event in the trace.
   Blocked blocked;
-  int last_event = -1;              // In the trace.
+
+  // Memory. So many bytes from the start of its slot are out of other threads' reach.
+  std::uintptr_t private_bytes = machine::kSlotSize;
+  std::uintptr_t lowest_local = UINTPTR_MAX;  // No hook has seen an access to its stack below this.
+  std::uint32_t publications = 0;             // Writes that could hand another thread an address.
+  bool stack_lent = false;  // It has started a thread, or another has touched its stack.
+  bool returning = false;   // From its innermost function, whose frame is gone.
+  // Plain accesses since its last atomic or blocking one: shared reads, and those to its stack.
+  std::uint32_t plain_reads = 0;
+  std::uint32_t local_accesses = 0;
+
+  // Loops and Stalls.
+  bool proving = false;  // SpinProof must hear of its writes.
+  Loop loop;
+  // The progress of this thread, and of all, when it last yielded.
+  std::uint32_t progress_at_yield = 0;
+  std::uint32_t yielded_at = 0;
+
+  // VirtualClock.
+  Time last_reading = 0;
+  Time skipped = 0;        // By short sleeps, since it last waited one out.
+  Time long_deadline = 0;  // The last that was too far off to end early.
+
+  // Tracer: its last event.
+  int last_event = -1;
+
+  // Hooks, for the two halves of one call.
+  bool weak_exchange = false;            // Its next compare-exchange is a weak one.
+  bool failed_spuriously = false;        // Its last one did, in code compiled by clang.
+  const void* locked_pointer = nullptr;  // The shared_ptr that it is using atomically.
+
   void* (*start)(void*) = nullptr;  // Null for the workload's own threads.
   void* value = nullptr;            // The argument of `start`, then its result.
 };
 
 struct Thread : ThreadState {
+  bool is_waiting() const { return loop.phase == Loop::Phase::kWaiting; }
+  bool owns(std::uintptr_t address) const { return address - slot < machine::kSlotSize; }
+  // Where it is in the code. The low bits are left for the kind of access.
+  std::uint64_t place() const { return calls.hash() + site * 32; }
+
   int id = 0;
   ThreadSet bit = 0;
-  std::uintptr_t slot = 0;
-  UnsettledWrite write;
+  std::uintptr_t slot = 0;  // Its stack, then its thread-local storage.
+  CallChain calls;
+  PendingWrite write;
   std::vector<Cleanup> cleanups;                      // Destructors of thread-local variables.
   std::vector<std::pair<unsigned, void*>> specifics;  // By pthread key.
-  // While a trace is being recorded: where it last blocked or spun, and where it last threw.
+  // While a trace is being recorded: where it last blocked or looped, and where it last threw.
+  Access loops_on;
   CallStack waits_at;
   CallStack thrown_at;
-  CallChain calls;
-  SpinDetector spin;
+  SpinProof proof;
+  LoopDetector sightings;
 };
 
 }  // namespace linsift::scheduler

@@ -31,8 +31,9 @@ void Locations::start_from_memory(Location& location) {
   }
   if (location.count > 0) forget(location);
   location.mixed = false;
-  for_each_overlapping(location.address, location.size,
-                       [&](Location& other) { location.mixed = other.mixed = true; });
+  for_each_overlapping(location.address, location.size, [&](Location& other) {
+    if (other.count > 0) location.mixed = other.mixed = true;
+  });
   insert(location, 0).value = read_bits(location.address, location.size);
 }
 
@@ -55,6 +56,7 @@ Store& Locations::insert(Location& location, int position) {
 
 void Locations::drop_oldest(Location& location) {
   clocks_.join_earliest(location.forgotten, store(location, 0).seen);
+  location.trimmed = true;
   --location.count;
   for (int i = 0; i < location.count; ++i) std::swap(location.stores[i], location.stores[i + 1]);
 }
@@ -62,15 +64,13 @@ void Locations::drop_oldest(Location& location) {
 // The last store becomes the first spare, so the next value inherits what it released. The write
 // may have covered a part of the object, or been an atomic one in code that has no hooks.
 void Locations::forget(Location& location) {
+  if (location.count == 0) return;
+  location.trimmed = false;
   for (int i = 0; i < location.count; ++i) {
     clocks_.join_earliest(location.forgotten, store(location, i).seen);
   }
   std::swap(location.stores[0], location.stores[location.count - 1]);
   location.count = 0;
-}
-
-void Locations::forget_overlapping(std::uintptr_t address, std::size_t size) {
-  for_each_overlapping(address, size, [this](Location& location) { forget(location); });
 }
 
 }  // namespace linsift::scheduler

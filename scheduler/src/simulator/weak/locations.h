@@ -36,6 +36,10 @@ struct Location {
   bool mixed = false;
   // One of its accesses was seq_cst, or came after a seq_cst fence.
   bool ordered = false;
+  bool trimmed = false;  // A store that a load might still have read has been dropped.
+  // The last plain write since it was first used atomically, if there was one.
+  int plain_writer = 0;
+  Tick plain_tick = 0;
   Clock last = Clock::kZero;       // Each thread's latest access.
   Clock forgotten = Clock::kZero;  // Marks each thread's first access to a store no longer kept.
   // Indexes of stores: `count` in modification order, then spare ones up to `owned`.
@@ -84,16 +88,14 @@ class Locations {
   bool may_hold(std::uintptr_t address, std::size_t size) const {
     return address % kGranule + size > kGranule || straddles_ || buckets_[bucket(address)] != 0;
   }
-  // Forgets the stores to these bytes.
-  void overwritten(std::uintptr_t address, std::size_t size) {
-    if (may_hold(address, size)) forget_overlapping(address, size);
-  }
+  // Forgets its stores.
+  void forget(Location& location);
 
-  // Visits each location that has stores and shares a byte with the range.
+  // Visits each location that shares a byte with the range.
   template <class Visit>
   void for_each_overlapping(std::uintptr_t address, std::size_t size, Visit visit) {
     const auto offer = [&](Location& location) {
-      if (location.count > 0 && location.overlaps(address, size)) visit(location);
+      if (location.overlaps(address, size)) visit(location);
     };
     const std::uintptr_t first = address / kGranule - (straddles_ ? 1 : 0);
     const std::uintptr_t granules = (address + size + kGranule - 1) / kGranule - first;
@@ -120,8 +122,6 @@ class Locations {
   Location& add(std::uintptr_t address, std::uint32_t size);
   void start_from_memory(Location& location);
   void drop_oldest(Location& location);
-  void forget(Location& location);
-  void forget_overlapping(std::uintptr_t address, std::size_t size);
 
   Clocks& clocks_;
   std::vector<Location> locations_;

@@ -7,6 +7,7 @@ namespace linsift::scheduler {
 
 void WeakMemory::reset(Chooser& chooser) {
   chooser_ = &chooser;
+  limits_ = {};
   clocks_.reset();
   locations_.reset();
   order_.reset();

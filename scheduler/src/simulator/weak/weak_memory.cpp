@@ -18,10 +18,11 @@ AtomicResult WeakMemory::store(const AtomicAccess& access, Bits value) {
   return finish_write(access, location, after, value, false);
 }
 
-AtomicResult WeakMemory::update(const AtomicAccess& access, Modify modify, Bits operand) {
+AtomicResult WeakMemory::update(const AtomicAccess& access,
+                                absl::FunctionRef<Bits(Bits old)> modify) {
   Location& location = begin(access);
   const int after = choose_predecessor(ChoiceKind::kRead, access, location);
-  const Bits value = modify(locations_.store(location, after).value, operand);
+  const Bits value = modify(locations_.store(location, after).value);
   return finish_write(access, location, after, value, true);
 }
 
@@ -54,9 +55,15 @@ AtomicResult WeakMemory::compare_exchange(const AtomicAccess& access, Bits expec
                                         : finish_read(access.thread, location, position, failure);
 }
 
-// libstdc++ counts a waiter with a seq_cst update and then waits, but its notifier may read that
-// count with no fence after its own store. Publishing the count keeps that wake-up from being lost.
-std::uint32_t WeakMemory::futex_check(int thread, std::uintptr_t address) {
+void WeakMemory::overwritten(int thread, std::uintptr_t address, std::size_t size) {
+  locations_.for_each_overlapping(address, size, [&](Location& location) {
+    locations_.forget(location);
+    location.plain_writer = thread;
+    location.plain_tick = clocks_.get(threads_[thread].clock, thread) + 1;
+  });
+}
+
+void WeakMemory::flush_last_update(int thread) {
   if (const int id = threads_[thread].announced; id != 0) {
     const Location& counter = locations_[id];
     for (int position = 0; position < counter.count; ++position) {
@@ -64,6 +71,10 @@ std::uint32_t WeakMemory::futex_check(int thread, std::uintptr_t address) {
       store.settled |= store.thread == thread && store.tick != 0;
     }
   }
+}
+
+std::uint32_t WeakMemory::futex_check(int thread, std::uintptr_t address) {
+  fence(thread, MemoryOrder::kSeqCst);
   Location& word = locations_.open(address, sizeof(std::uint32_t));
   order_.begin(thread, word.id);
   return static_cast<std::uint32_t>(
@@ -89,6 +100,10 @@ inline int WeakMemory::oldest_visible(const AtomicAccess& access, const Location
     if (store.settled || clocks_.includes_any(threads_[access.thread].clock, store.seen)) break;
   }
   if (oldest == newest) return newest;
+  if (oldest == 0 && location.trimmed &&
+      !clocks_.includes_any(threads_[access.thread].clock, locations_.store(location, 0).seen)) {
+    limits_.add("old-stores");
+  }
   return order_.oldest_allowed(access.thread, location, oldest, is_ordered(order));
 }
 
@@ -115,6 +130,10 @@ inline AtomicResult WeakMemory::observe(int thread, const Location& location, in
                                         MemoryOrder order) {
   const Thread& self = threads_[thread];
   const Store& store = locations_.store(location, position);
+  if (store.tick == 0 && thread != location.plain_writer &&
+      location.plain_tick > clocks_.get(self.clock, location.plain_writer)) [[unlikely]] {
+    limits_.add("unordered-plain-write");
+  }
   clocks_.join(acquires(order) ? self.clock : self.observed, store.released);
   if (clocks_.get(store.seen, thread) == 0) {
     clocks_.set(store.seen, thread, clocks_.get(self.clock, thread));
@@ -173,7 +192,7 @@ AtomicResult WeakMemory::finish_write(const AtomicAccess& access, Location& loca
 void WeakMemory::touch_overlapping(const AtomicAccess& access, const Location& location, bool read,
                                    bool wrote, AtomicResult& result) {
   locations_.for_each_overlapping(location.address, location.size, [&](Location& other) {
-    if (&other == &location) return;
+    if (&other == &location || other.count == 0) return;
     const int newest = other.count - 1;
     order_.begin(access.thread, other.id);
     if (read) {

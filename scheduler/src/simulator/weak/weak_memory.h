@@ -11,7 +11,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "execution/access.h"
+#include "execution/limits.h"
 #include "execution/raw_trace.h"
 #include "execution/schedule.h"
 #include "weak/clocks.h"
@@ -35,7 +37,7 @@ struct AtomicAccess {
   std::uintptr_t address = 0;
   std::uint32_t size = 0;  // At most 16.
   MemoryOrder order = MemoryOrder::kSeqCst;
-  bool newest = false;  // Offer no choice: the thread is spinning.
+  bool newest = false;  // Offer no choice: the thread is waiting for a change.
 };
 
 struct AtomicResult {
@@ -49,8 +51,6 @@ struct AtomicResult {
 
 class WeakMemory {
  public:
-  using Modify = Bits (*)(Bits old, Bits operand);
-
   WeakMemory() = default;
   WeakMemory(const WeakMemory&) = delete;
   WeakMemory& operator=(const WeakMemory&) = delete;
@@ -60,16 +60,14 @@ class WeakMemory {
 
   AtomicResult load(const AtomicAccess& access);
   AtomicResult store(const AtomicAccess& access, Bits value);
-  AtomicResult update(const AtomicAccess& access, Modify modify, Bits operand);
+  AtomicResult update(const AtomicAccess& access, absl::FunctionRef<Bits(Bits old)> modify);
   // It has succeeded if the result says `wrote`, and with `spurious` it never does.
   AtomicResult compare_exchange(const AtomicAccess& access, Bits expected, Bits desired,
                                 MemoryOrder failure, bool spurious);
   void fence(int thread, MemoryOrder order);
 
-  // These bytes were written plainly, or allocated: no load may see an earlier store to them.
-  void overwritten(std::uintptr_t address, std::size_t size) {
-    locations_.overwritten(address, size);
-  }
+  // `thread` wrote these bytes plainly, or allocated them: no load may see an earlier store.
+  void overwritten(int thread, std::uintptr_t address, std::size_t size);
   // If not, overwritten() would do nothing.
   bool may_hold(std::uintptr_t address, std::size_t size) const {
     return locations_.may_hold(address, size);
@@ -82,9 +80,14 @@ class WeakMemory {
   void release(int thread, std::uintptr_t key);
   void acquire(int thread, std::uintptr_t key);
 
-  // The kernel's read of a futex word before a wait. It sees the newest value, and the thread's
-  // later loads see none older.
+  // The kernel's read of a futex word before a wait. It follows a full fence and sees the newest
+  // value, and the thread's later loads see none older.
   std::uint32_t futex_check(int thread, std::uintptr_t address);
+  // If the thread's last store was a seq_cst update, every thread sees that from now on.
+  void flush_last_update(int thread);
+
+  // What the execution has left out.
+  LimitSet limits() const { return limits_; }
 
   // Operations are numbered from 0. A call comes before the operation's first access.
   void call(int thread, int operation);
@@ -137,6 +140,7 @@ class WeakMemory {
   bool is_ordered(MemoryOrder order) const { return order == MemoryOrder::kSeqCst && !alone_; }
 
   Chooser* chooser_ = nullptr;
+  LimitSet limits_;
   Clocks clocks_;
   Locations locations_{clocks_};
   ScOrder order_{clocks_, locations_};

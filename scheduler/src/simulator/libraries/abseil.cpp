@@ -21,26 +21,20 @@ Time at(Duration time) {
   if (time.quarter_nanoseconds == ~0U) return time.seconds < 0 ? 0 : kNever;
   return std::max<Time>(nanoseconds({time.seconds, time.quarter_nanoseconds / 4}), 0);
 }
-Time in(Duration duration) { return after(at(duration)); }
+Time in(Duration duration) { return sim::deadline_after(at(duration)); }
 
 bool holds(const Condition* condition) {
   const auto evaluate = LINSIFT_LOOK_UP(next_symbol, bool (*)(const Condition*),
                                         "_ZNK" LINSIFT_ABSEIL "9Condition4EvalEv");
-  const std::uintptr_t site = me().site;
-  bool result = false;
-  {
-    const InUserCode user;
-    result = evaluate(condition);
-  }
-  me().site = site;
-  return result;
+  const sim::UserCode user;
+  return evaluate(condition);
 }
 
 // Whoever held it may have made a condition true.
 bool unlock_and_tell(SharedLock* mutex) {
   const bool wrote = mutex->is_mine();
   mutex->give();
-  if (wrote) wake(waiters(AccessKind::kWait, address_of(mutex)));
+  if (wrote) sim::wake(AccessKind::kWait, address_of(mutex));
   return true;
 }
 
@@ -49,7 +43,7 @@ bool await(SharedLock* mutex, const Condition* condition, Time deadline) {
   // Only the first release tells the others, or two waiters would wake each other for ever.
   for (bool first = true; !holds(condition); first = false) {
     first ? static_cast<void>(unlock_and_tell(mutex)) : mutex->give();
-    const bool woken = block(access_to(AccessKind::kWait, mutex), deadline);
+    const bool woken = sim::wait({access_to(AccessKind::kWait, mutex), deadline});
     mutex->take(shared, kNever);
     if (!woken) return holds(condition);
   }
@@ -65,7 +59,7 @@ bool lock_when(SharedLock* mutex, bool shared, const Condition* condition, Time 
 bool wait(CondVar* variable, SharedLock* mutex, Time deadline) {
   const bool shared = !mutex->is_mine();
   const bool woken =
-      wait_on(access_to(AccessKind::kWait, variable), deadline, [&] { unlock_and_tell(mutex); });
+      wait_on({access_to(AccessKind::kWait, variable), deadline}, [&] { unlock_and_tell(mutex); });
   mutex->take(shared, kNever);
   return !woken;
 }
@@ -76,12 +70,13 @@ bool signal_waiters(CondVar* variable, bool all) {
 }
 
 bool require_held(bool held) {
-  if (!held) end_run(End::kAssertion, "an absl::Mutex is not held as was asserted");
+  if (!held) sim::fail(End::kAssertion, "an absl::Mutex is not held as was asserted");
   return true;
 }
 
 [[noreturn]] bool refuse() {
-  end_run(End::kUnsupported, "conditions and timed waits of this Abseil release are not simulated");
+  sim::fail(End::kUnsupported,
+            "conditions and timed waits of this Abseil release are not simulated");
 }
 
 }  // namespace
@@ -93,10 +88,10 @@ bool require_held(bool held) {
 // NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own.
 #define LINSIFT_ABSL_NAMED(number, symbol, parameters, arguments, simulation)                  \
   LINSIFT_EXPORT_AS(symbol, bool, linsift_absl_##number, LINSIFT_UNWRAP parameters) {          \
-    if (!simulates(o)) {                                                                       \
+    if (!sim::simulates(o)) {                                                                  \
       return LINSIFT_LOOK_UP(next_symbol, decltype(&linsift_absl_##number), symbol) arguments; \
     }                                                                                          \
-    const InHook hook(LINSIFT_CALLER);                                                         \
+    const sim::Hook hook(LINSIFT_CALLER);                                                      \
     return simulation;                                                                         \
   }
 // NOLINTEND(bugprone-macro-parentheses)

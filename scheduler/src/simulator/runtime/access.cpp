@@ -1,0 +1,216 @@
+// The accesses of sim.h, where they are not inlined.
+#include <algorithm>
+#include <cstring>
+
+#include "races/sanitizer.h"
+#include "runtime/contexts.h"
+#include "runtime/sim.h"
+
+namespace linsift::scheduler::sim {
+namespace {
+
+constexpr std::uint32_t kSmallestTorn = 16;  // No instruction is sure to copy this much at once.
+// A long run of plain reads is looked at for this long. If it is no spin, it goes on at full speed.
+constexpr std::uint32_t kReadsWatched = 1000;
+// A computation on the stack gets so many switch points, unless other threads use that stack.
+constexpr std::uint32_t kMostLocalSwitches = 256;
+
+Bits bits_at(std::uintptr_t address, std::uint32_t size) {
+  Bits bits = 0;
+  std::memcpy(&bits, pointer_to(address), std::min<std::size_t>(size, sizeof bits));
+  return bits;
+}
+
+// g++ calls the hooks of a struct copy, the write's and then the read's, before it copies anything.
+bool is_source_of_copy(const Access& read) {
+  const PendingWrite& write = me().write;
+  constexpr std::uintptr_t kMostCodeBetween = 64;
+  return write.size == read.size && write.tears && me().site - write.site < kMostCodeBetween;
+}
+
+// A copy is one instruction to the hooks, but several to the machine. Its second half is taken back
+// here, and done again after a switch point. That must not depend on the bytes, which may be left
+// over on a stack from an earlier execution.
+void tear(const PendingWrite& write) {
+  Thread& self = me();
+  const std::uint32_t half = write.size / 16 * 8;
+  const Access rest{write.address + half, write.size - half, AccessKind::kWrite};
+  std::array<std::byte, PendingWrite::kMostTorn> written{};
+  std::memcpy(written.data(), pointer_to(rest.address), rest.size);
+  std::memcpy(pointer_to(rest.address), &write.before[half], rest.size);
+  if (write.event >= 0) rt.tracer.trace().events[write.event].access.size = half;
+  const std::uintptr_t site = std::exchange(self.site, write.site);
+  rt.threads.switch_point(self, rest);
+  rt.memory.check(self, rest);
+  std::memcpy(pointer_to(rest.address), written.data(), rest.size);
+  rt.tracer.emit(rest);
+  tell_loops(rest, true);
+  self.site = site;
+}
+
+// A read's value is there now, and a write's will be by the thread's next hook.
+void describe_plain(const Access& access, RawEvent* event, bool tears) {
+  if (access.kind == AccessKind::kRead) {
+    if (event != nullptr && access.size <= sizeof(Bits)) {
+      event->read = bits_at(access.address, access.size);
+    }
+  } else if (event != nullptr || tears) {
+    PendingWrite& write = me().write;
+    write.address = access.address;
+    write.site = me().site;
+    write.event = event != nullptr ? me().last_event : -1;
+    write.tears = tears;
+    if (tears) std::memcpy(write.before.data(), pointer_to(access.address), access.size);
+    write.size = access.size;
+  }
+}
+
+// The life of an access, where the switch point and the loop detector are left out unless they
+// could matter.
+void shared_plain(const Access& access, bool continues_copy) {
+  Thread& self = me();
+  const bool write = access.kind == AccessKind::kWrite;
+  const bool own = self.owns(access.address);
+  const bool local = own && !self.stack_lent;
+  const bool repeating = (rt.loops.repeating() & self.bit) != 0;
+  if (!repeating && self.plain_reads > kLongPlainRun + kReadsWatched) self.plain_reads = 0;
+  const bool switches =
+      local ? rt.settings->plain_switches && ++self.local_accesses <= kMostLocalSwitches
+            : rt.settings->plain_switches || (!write && ++self.plain_reads > kLongPlainRun);
+  if (switches && !continues_copy && !(local && repeating)) rt.threads.switch_point(self, access);
+  rt.memory.check(self, access);
+  rt.execution.accesses += write && !local ? 1 : 0;
+  const bool tears = write && switches && !local && access.size >= kSmallestTorn &&
+                     access.size <= PendingWrite::kMostTorn;
+  if (local || !(switches || repeating)) {
+    describe_plain(access, rt.tracer.emit(access), false);
+    return tell_loops(access, write, repeating);
+  }
+  // Its own stack has padding that earlier executions left, and counters that are no progress.
+  const Bits value = write || own ? 0 : bits_at(access.address, access.size);
+  describe_plain(access, nullptr, tears);
+  end_access(access, {static_cast<std::uint64_t>(value), write},
+             [&](RawEvent& event) { describe_plain(access, &event, tears); });
+}
+
+// Other threads may know of the frame's variables, so its end is like a free.
+void free_frame(Thread& self) {
+  const std::uintptr_t end = self.calls.callers_frame();
+  if (self.lowest_local >= end || !self.owns(self.frame) || !self.owns(end)) return;
+  self.lowest_local = end;
+  if (self.private_bytes != 0 || (rt.loops.repeating() & self.bit) != 0) return;
+  const Access access{self.frame, static_cast<std::uint32_t>(end - self.frame), AccessKind::kFree};
+  rt.choices.tell(access);
+  if (!rt.settings->plain_switches || ++self.local_accesses > kMostLocalSwitches) return;
+  self.returning = true;
+  self.picked = false;
+  rt.threads.switch_point(self, access);
+  self.returning = false;
+  rt.choices.tell(access);
+}
+
+}  // namespace
+
+void finish_pending_write() {
+  const PendingWrite write = me().write;
+  me().write.size = 0;
+  if (write.event >= 0 && write.size <= sizeof(Bits)) {
+    rt.tracer.trace().events[write.event].written = bits_at(write.address, write.size);
+  }
+  if (write.tears) tear(write);
+}
+
+void plain(std::uintptr_t address, std::size_t size, bool write) {
+  if (size == 0 || (!write && rt.memory.is_constant(address))) return;
+  Thread& self = me();
+  rt.ordering.allow_for_library();
+  const Access access{address, static_cast<std::uint32_t>(std::min<std::size_t>(size, UINT32_MAX)),
+                      write ? AccessKind::kWrite : AccessKind::kRead};
+  if (address - self.slot < self.private_bytes) {
+    self.lowest_local = std::min(self.lowest_local, address);
+  } else {
+    if (++rt.plain_accesses > kMostPlainAccesses) {
+      end_run(End::kStepLimit, "an execution was cut off after 200000000 plain accesses");
+    }
+    const bool continues_copy = !write && is_source_of_copy(access);
+    if (!continues_copy) finish_write();
+    const Block* block = rt.memory.block_at(address);
+    if (Memory::is_private(self, block) && Memory::is_valid(block, address, size)) {
+      describe_plain(access, rt.tracer.emit_private(access), false);
+    } else {
+      shared_plain(access, continues_copy);
+    }
+  }
+  if (write && self.proving && address - self.slot >= contexts::kStackEnd) {
+    self.proof.will_write(address, size);
+  }
+  rt.ordering.plain(access);
+}
+
+AtomicResult perform_weakly(const Access& access, const Atomic<Bits>& operation, bool spurious) {
+  const Thread& self = me();
+  WeakMemory& model = *weak_memory();
+  rt.choices.touch(EngineState::kBarrier, false);
+  // A loop that waits sees the newest store in the end. Other loads are as free as ever.
+  const bool newest = self.is_waiting() && self.sightings.includes(self.place(), access.address);
+  const AtomicAccess weak{self.id,     rt.tracer.events() + 1, access.address,
+                          access.size, access.order,           newest};
+  const auto modify = [&](Bits old) { return updated(operation.update, old, operation.operand); };
+  const AtomicResult result =
+      access.kind == AccessKind::kLoad    ? model.load(weak)
+      : access.kind == AccessKind::kStore ? model.store(weak, operation.operand)
+      : access.kind == AccessKind::kUpdate
+          ? model.update(weak, modify)
+          : model.compare_exchange(weak, operation.expected, operation.operand, operation.failure,
+                                   spurious);
+  rt.execution.reorderings += result.missed != 0 ? 1 : 0;
+  return result;
+}
+
+void fence(MemoryOrder order) {
+  if (rt.sites.are_visited()) order = rt.sites.visit(AccessKind::kFence, order);
+  const Access access{.kind = AccessKind::kFence, .order = order};
+  begin_access(access);
+  rt.ordering.fence(order);
+  end_access(access);
+}
+
+void fence_all_threads() {
+  const Access access{.kind = AccessKind::kFence, .order = MemoryOrder::kSeqCst};
+  begin_access(access);
+  rt.ordering.synchronize_all();
+  end_access(access);
+}
+
+void note_wide_atomic(const void* bytes, std::size_t size) {
+  for (std::size_t offset = 0; offset + sizeof(std::uint64_t) <= size;
+       offset += sizeof(std::uint64_t)) {
+    note_atomic(
+        static_cast<std::uint64_t>(bits_at(address_of(bytes) + offset, sizeof(std::uint64_t))));
+  }
+}
+
+[[gnu::noinline]] void enter_slowly(std::uintptr_t caller, std::uintptr_t site,
+                                    std::uintptr_t frame) {
+  const Hook hook(site);
+  CallChain& calls = me().calls;
+  if (calls.is_full()) calls.grow();
+  calls.enter(caller, frame);
+  if (!rt.entered.surely_has(site)) rt.entered.add(site);
+  // A library may have been entered through a pointer, which nothing else notices.
+  rt.ordering.note_code(caller);
+  if (mode.sanitized && calls.depth() <= kMostSanitizedDepth) sanitizer::enter_function(caller);
+}
+
+[[gnu::noinline]] void leave_slowly(std::uintptr_t site) {
+  const Hook hook(site);
+  Thread& self = me();
+  if (self.write.size != 0) finish_write();  // It may have been to the frame that is about to go.
+  if (self.calls.depth() == 0) return;
+  if (rt.slow.shared_plain) free_frame(self);
+  rt.ordering.note_code(self.calls.caller());
+  if (mode.sanitized && self.calls.depth() <= kMostSanitizedDepth) sanitizer::leave_function();
+  self.calls.leave();
+}
+
+}  // namespace linsift::scheduler::sim

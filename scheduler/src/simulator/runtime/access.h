@@ -1,0 +1,204 @@
+// The part of sim.h that is inlined into each hook, since that is where the time goes.
+#pragma once
+
+#include <tuple>
+
+#include "runtime/sim.h"
+
+namespace linsift::scheduler::sim {
+
+void finish_pending_write();
+void enter_slowly(std::uintptr_t caller, std::uintptr_t site, std::uintptr_t frame);
+void leave_slowly(std::uintptr_t site);
+
+// So many shared reads with no atomic among them may be a loop on a plain flag, which must get to
+// switch whatever the settings say.
+inline constexpr std::uint32_t kLongPlainRun = 2000;
+inline constexpr std::uint32_t kMostPlainAccesses = 200'000'000;
+
+inline void finish_write() {
+  rt.ordering.allow_for_library();
+  if (me().write.size != 0) [[unlikely]] {
+    finish_pending_write();
+  }
+}
+
+[[gnu::always_inline]] inline void begin_access(const Access& access) {
+  LINSIFT_CHECK(!mode.simulating);
+  finish_write();
+  Thread& self = me();
+  rt.threads.switch_point(self, access);
+  self.plain_reads = self.local_accesses = 0;
+  ++rt.execution.accesses;
+  if (access.size == 0) return;
+  rt.memory.check(self, access);
+  if (self.proving && !only_reads(access.kind)) [[unlikely]] {
+    self.proof.will_write(access.address, access.size);
+  }
+}
+
+inline void tell_loops(const Access& access, bool changed, bool repeats = false) {
+  if ((rt.loops.repeating() & ~me().bit) != 0) [[unlikely]] {
+    rt.loops.disturb(access, changed, repeats);
+  }
+}
+
+// `describe` fills in the access's entry, if a trace is being recorded.
+template <class Describe>
+[[gnu::always_inline]] inline void end_access(const Access& access, Outcome outcome,
+                                              Describe describe) {
+  Thread& self = me();
+  const std::uint32_t repeats =
+      self.sightings.see(self.place(), access, outcome.value, outcome.changed);
+  if (repeats == 0) [[likely]] {
+    const std::uint64_t what = (machine::is_fixed(access.address) ? access.address << 12 : 0) +
+                               (self.id << 6) + static_cast<int>(access.kind);
+    // A wide or plain value is often a struct with padding, whose bytes are arbitrary.
+    const bool by_value = access.size <= sizeof outcome.value && access.kind != AccessKind::kRead;
+    std::uint64_t& fingerprint = rt.execution.fingerprint;
+    fingerprint =
+        (std::rotl(fingerprint, 23) ^ what) * 0x9e3779b97f4a7c15 + (by_value ? outcome.value : 0);
+    if ((rt.loops.repeating() & self.bit) != 0) [[unlikely]] {
+      rt.loops.progress();
+    }
+    rt.stalls.note_progress();
+  }
+  if (RawEvent* event = rt.tracer.emit(access)) describe(*event);
+  tell_loops(access, outcome.changed, repeats != 0);
+  if (repeats != 0) [[unlikely]] {
+    if (outcome.doubtful) self.sightings.doubt_last();
+    rt.loops.repeat(access, repeats);
+  }
+}
+
+inline void end_access(const Access& access, Outcome outcome) {
+  end_access(access, outcome, [](RawEvent&) {});
+}
+
+template <class T>
+constexpr T updated(Update update, T old, T operand) {
+  switch (update) {
+    case Update::kExchange:
+      break;
+    case Update::kAdd:
+      return static_cast<T>(old + operand);
+    case Update::kSubtract:
+      return static_cast<T>(old - operand);
+    case Update::kAnd:
+      return old & operand;
+    case Update::kOr:
+      return old | operand;
+    case Update::kXor:
+      return old ^ operand;
+    case Update::kNand:
+      return static_cast<T>(~(old & operand));
+  }
+  return operand;
+}
+
+// Step 4 under weak memory.
+AtomicResult perform_weakly(const Access& access, const Atomic<Bits>& operation, bool spurious);
+
+template <class T>
+void note_atomic(T value) {
+  if constexpr (sizeof(T) == 16) rt.memory.note_atomic(static_cast<std::int64_t>(value >> 64));
+  if constexpr (sizeof(T) >= 8) rt.memory.note_atomic(static_cast<std::int64_t>(value));
+  if constexpr (sizeof(T) == 4) rt.memory.note_atomic(static_cast<std::int32_t>(value));
+}
+
+template <class T>
+[[gnu::always_inline]] inline AtomicOutcome<T> atomic(volatile T* at, Atomic<T> operation) {
+  auto& [kind, order, operand, update, expected, failure, weak] = operation;
+  const bool exchanges = kind == AccessKind::kCompareExchange;
+  const bool reads = kind != AccessKind::kStore;
+  if (rt.sites.are_visited()) [[unlikely]] {
+    order = rt.sites.visit(kind, order);
+    if (exchanges) failure = rt.sites.visit(AccessKind::kFailedCompareExchange, failure);
+  }
+  Access access{address_of(at), sizeof(T), kind, order};
+  begin_access(access);
+
+  const T old = *at;
+  const bool spurious = weak && old == expected && rt.choices.spend(ChoiceKind::kSpurious);
+  T read = old;
+  bool wrote = kind != AccessKind::kLoad && (!exchanges || (old == expected && !spurious));
+  std::uint32_t saw = 0;
+  std::uint32_t missed = 0;
+  if (weak_memory() != nullptr) {
+    const AtomicResult result =
+        perform_weakly(access, {kind, order, operand, update, expected, failure}, spurious);
+    std::tie(read, wrote, saw, missed) =
+        std::tuple(static_cast<T>(result.read), result.wrote, result.saw, result.missed);
+  } else if (wrote) {
+    *at = updated(update, old, operand);
+  }
+  const T written = updated(update, read, operand);
+  if (exchanges && !wrote) {
+    access.kind = AccessKind::kFailedCompareExchange;
+    access.order = failure;
+  }
+  if (reads) note_atomic(read);
+  if (wrote) note_atomic(written);
+
+  if (mode.sanitized) rt.ordering.atomic(access, {.saw = saw, .missed = missed, .wrote = wrote});
+
+  const Bits seen = reads ? read : written;
+  const auto value = static_cast<std::uint64_t>(seen + (seen >> 64) * 31);
+  end_access(access, {value, wrote && *at != old, spurious || missed != 0}, [&](RawEvent& event) {
+    if (reads) event.read = read;
+    if (wrote) event.written = written;
+    event.spurious = spurious && read == operation.expected;
+    event.saw = missed != 0 ? saw : 0;
+    event.missed = missed;
+  });
+  if (mode.sanitized) rt.ordering.end_at_race();
+  return {read, wrote};
+}
+
+template <bool kWrite>
+[[gnu::always_inline]] inline bool try_plain(std::uintptr_t address, std::size_t size) {
+  Thread& self = me();
+  if (rt.slow.all_plain) return false;
+  if (kWrite &&
+      (self.proving || (weak_memory() != nullptr && weak_memory()->may_hold(address, size)))) {
+    return false;
+  }
+  if (address - self.slot < self.private_bytes) {
+    self.lowest_local = std::min(self.lowest_local, address);
+    return true;
+  }
+  if (!kWrite && rt.memory.is_constant(address)) return true;
+  if (self.write.size != 0 || rt.plain_accesses == kMostPlainAccesses) return false;
+  const bool in_heap = machine::in_heap(address);
+  const Block* block = in_heap ? rt.memory.block_at(address) : nullptr;
+  if (in_heap && !Memory::is_valid(block, address, size)) return false;
+  if (!Memory::is_private(self, block)) {
+    if (rt.slow.shared_plain || rt.loops.repeating() != 0) return false;
+    const bool own = !in_heap && self.owns(address);
+    if (!in_heap && !own && (kWrite || machine::is_fixed(address))) return false;
+    if (!own || self.stack_lent) {
+      if (!kWrite && self.plain_reads >= kLongPlainRun) return false;
+      ++(kWrite ? rt.execution.accesses : self.plain_reads);
+    }
+    if (kWrite) Memory::publish(self);
+  }
+  ++rt.plain_accesses;
+  return true;
+}
+
+[[gnu::always_inline]] inline void enter_function(std::uintptr_t caller, std::uintptr_t site,
+                                                  std::uintptr_t frame) {
+  if (rt.slow.calls || me().calls.is_full() || !rt.entered.surely_has(site)) [[unlikely]] {
+    return enter_slowly(caller, site, frame);
+  }
+  me().calls.enter(caller, frame);
+}
+
+[[gnu::always_inline]] inline void leave_function(std::uintptr_t site) {
+  if (rt.slow.calls || me().write.size != 0) [[unlikely]] {
+    return leave_slowly(site);
+  }
+  me().calls.leave();
+}
+
+}  // namespace linsift::scheduler::sim

@@ -1,0 +1,89 @@
+#include "runtime/choices.h"
+
+#include "runtime/runtime.h"
+
+namespace linsift::scheduler {
+namespace {
+
+std::uint16_t tag_of(std::uint64_t offer) {
+  return static_cast<std::uint16_t>((offer * 0x9e3779b97f4a7c15) >> 48);
+}
+
+int obey(int answer) {
+  if (answer == Strategy::kAbandon) [[unlikely]] {
+    end_run(End::kAbandoned, "the strategy gave the execution up");
+  }
+  return answer;
+}
+
+}  // namespace
+
+void Choices::reset(Strategy& strategy, const Settings& settings) {
+  strategy_ = &strategy;
+  traces_ = strategy.traces();
+  keeps_back_ = false;
+  spurious_ = {settings.spurious};
+  timeouts_ = {settings.timeouts};
+}
+
+int Choices::pick_thread(ThreadChoice choice) {
+  pass_on();
+  const bool can_go_on = (choice.enabled & only(choice.current)) != 0;
+  const auto next = static_cast<unsigned>(choice.pending[choice.current].kind);
+  choice.tag = tag_of(choice.enabled << 8 | (can_go_on ? next + 1 : 0));
+  const int thread = obey(strategy_->pick_thread(choice));
+  LINSIFT_CHECK(thread >= 0 && thread < kMaxThreads && (choice.enabled & only(thread)) != 0);
+  if ((choice.enabled & (choice.enabled - 1)) != 0) {
+    rt.execution.choices.push_back(
+        {ChoiceKind::kThread, static_cast<std::uint8_t>(thread), choice.tag});
+  }
+  return thread;
+}
+
+int Choices::pick_value(ChoiceKind kind, int count, std::uint64_t loop) {
+  LINSIFT_CHECK(count >= 2 && count <= 256);
+  pass_on();
+  const ValueChoice choice{kind, me().id, count, tag_of(count << 8 | me().id), loop};
+  const int value = obey(strategy_->pick_value(choice));
+  LINSIFT_CHECK(value >= 0 && value < count);
+  rt.execution.choices.push_back({kind, static_cast<std::uint8_t>(value), choice.tag});
+  return value;
+}
+
+bool Choices::spend(ChoiceKind kind) {
+  // In a loop that runs alone or waits it would be one more turn, of a million.
+  if (me().loop.phase >= Loop::Phase::kAlone) return false;
+  const bool spurious = kind == ChoiceKind::kSpurious;
+  Budget& budget = spurious ? spurious_ : timeouts_;
+  const EngineState state = spurious ? EngineState::kSpuriousBudget : EngineState::kTimeoutBudget;
+  if (budget.spent == budget.most) {
+    if (budget.most > 0) touch(state, false);
+    return false;
+  }
+  if (pick_value(kind, 2) == 0) return false;
+  ++budget.spent;
+  touch(state, true);
+  return true;
+}
+
+void Choices::tell(const Access& access) {
+  if (keeps_back_) {
+    kept_.push_back(access);
+  } else if (traces_) {
+    strategy_->on_access(me().id, access);
+  }
+}
+
+void Choices::keep_back(const std::optional<ThreadChoice>& step) {
+  keeps_back_ = traces_;
+  kept_step_ = step;
+  kept_.clear();
+}
+
+void Choices::flush() {
+  keeps_back_ = false;
+  if (kept_step_) pick_thread(*kept_step_);
+  for (const Access& access : kept_) tell(access);
+}
+
+}  // namespace linsift::scheduler

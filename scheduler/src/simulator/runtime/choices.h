@@ -1,0 +1,60 @@
+// Choices: all that passes between the runtime and the strategy. It records each answer.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "execution/schedule.h"
+#include "execution/strategy.h"
+#include "runtime/thread.h"
+
+namespace linsift::scheduler {
+
+class Choices {
+ public:
+  void reset(Strategy& strategy, const Settings& settings);
+
+  int pick_thread(ThreadChoice choice);
+  // Answers 0 to count - 1.
+  int pick_value(ChoiceKind kind, int count, std::uint64_t loop = 0);
+  // Whether something happens now that may happen only so often: a kSpurious or a kTimeout.
+  bool spend(ChoiceKind kind);
+  void tell(std::uint64_t loop, LoopLength length) { strategy_->on_loop(loop, length); }
+
+  // The rest does nothing unless the strategy traces.
+  bool traces() const { return traces_; }
+  void tell(const Access& access);
+  void touch(EngineState state, bool write, std::uintptr_t index = 0) {
+    if (!traces_) return;
+    tell({static_cast<std::uintptr_t>(state) + 8 * index, 8,
+          write ? AccessKind::kUpdate : AccessKind::kLoad});
+  }
+
+  // Turns of a loop can number a million, and tell the strategy nothing new. So what a looping
+  // thread does is kept back, along with `step` if it begins one, and dropped if it is only another
+  // turn. Any other call here passes it on first.
+  void keep_back(const std::optional<ThreadChoice>& step = {});
+  void drop_turn() { kept_.clear(); }
+  void pass_on() {
+    if (keeps_back_) flush();
+  }
+
+ private:
+  struct Budget {
+    std::uint32_t most = 0;
+    std::uint32_t spent = 0;
+  };
+
+  void flush();
+
+  Strategy* strategy_ = nullptr;
+  bool traces_ = false;
+  bool keeps_back_ = false;
+  Budget spurious_;
+  Budget timeouts_;
+  std::optional<ThreadChoice> kept_step_;
+  std::vector<Access> kept_;
+};
+
+}  // namespace linsift::scheduler

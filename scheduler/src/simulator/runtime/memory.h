@@ -1,0 +1,86 @@
+// Memory: whether an access is valid, who else could see it, and how to undo it.
+//
+// A heap block, a stack and thread-local storage start out private. They stay so until their thread
+// publishes, which is any write that another thread could read, since that might hold the address
+// in any form. Accesses to private memory are no switch points, and no strategy hears of them.
+#pragma once
+
+#include <cstdint>
+
+#include "execution/schedule.h"
+#include "heap/arena.h"
+#include "heap/rewind.h"
+#include "platform/modules.h"
+#include "runtime/thread.h"
+
+namespace linsift::scheduler {
+
+class Memory {
+ public:
+  // False if there is no room. The state to come back to after each run is the present one.
+  bool take_over();
+  void reset(HeapPolicy policy);
+  std::size_t restore();  // Answers how many bytes the run cost to set up and put back.
+  void start_thread(const Thread& thread) const;
+
+  const Modules& modules() const { return modules_; }
+  bool is_constant(std::uintptr_t address) const { return constants_.contains(address); }
+  // Null outside the heap, and between its blocks.
+  Block* block_at(std::uintptr_t address) {
+    return machine::in_heap(address) ? arena_.find(address) : nullptr;
+  }
+
+  static bool is_private(const Thread& self, const Block* block) {
+    return block != nullptr && block->owner == self.id && block->publications == self.publications;
+  }
+  static bool is_valid(const Block* block, std::uintptr_t address, std::size_t size) {
+    return block != nullptr && !block->freed && block->holds(address, size);
+  }
+  static void publish(Thread& self) {
+    ++self.publications;
+    self.private_bytes = 0;
+  }
+
+  // The access is happening now. If it is a memory error, the run ends.
+  [[gnu::always_inline]] void check(Thread& self, const Access& access) {
+    const Block* block = nullptr;
+    if (machine::in_heap(access.address)) [[likely]] {
+      block = arena_.find(access.address);
+      if (!is_valid(block, access.address, access.size)) [[unlikely]] {
+        reject(access, block);
+      }
+    } else {
+      check_outside_heap(access);
+    }
+    if (!only_reads(access.kind) && !is_private(self, block)) publish(self);
+  }
+  // For a write that nothing else is told of.
+  void will_write(std::uintptr_t address, std::size_t size) {
+    if (!machine::is_fixed(address)) rewind_.will_write(address, size);
+  }
+  // An atomic holds these 8 or fewer bytes, which may lead to a block.
+  void note_atomic(std::int64_t word) {
+    if (policy_ == HeapPolicy::kChoose) expose(word);
+  }
+
+  void* allocate(std::size_t size, std::size_t alignment, bool zeroed);
+  void free(std::uintptr_t address);
+  // After the run, while the threads' stacks still stand. Ends it as a leak, if there is one.
+  void find_leaks();
+
+ private:
+  [[noreturn]] void reject(const Access& access, const Block* block);
+  void check_outside_heap(const Access& access);
+  bool has_returned(const Thread& owner, std::uintptr_t address) const;
+  void expose(std::int64_t word);
+  Block* pick_freed_block(std::size_t size, std::size_t alignment);
+
+  HeapPolicy policy_ = HeapPolicy::kPoison;
+  bool may_encode_pointers_ = false;  // An atomic has held a large number that is no address.
+  Range constants_;                   // The executable's.
+  Arena arena_;
+  Modules modules_;
+  Rewind rewind_;
+};
+
+}  // namespace linsift::scheduler

@@ -1,0 +1,183 @@
+#include "runtime/scheduler.h"
+
+#include <algorithm>
+
+#include "runtime/contexts.h"
+#include "runtime/runtime.h"
+
+namespace linsift::scheduler {
+namespace {
+
+// A thread that runs so long while others could counts as yielding.
+constexpr std::uint32_t kLongStreak = 1000;
+
+}  // namespace
+
+void Scheduler::reset(bool non_blocking, bool sees_every_step) {
+  started_ = finished_ = runnable_ = held_ = 0;
+  steps_ = streak_ = tickets_ = 0;
+  forced_ = false;
+  non_blocking_ = non_blocking;
+  sees_every_step_ = sees_every_step;
+}
+
+Thread& Scheduler::start(int id) {
+  LINSIFT_CHECK((started_ & only(id)) == 0);
+  Thread& thread = threads_[id];
+  static_cast<ThreadState&>(thread) = {};
+  thread.id = id;
+  thread.bit = only(id);
+  thread.slot = contexts::slot_of(id);
+  thread.write.size = 0;
+  thread.cleanups.clear();
+  thread.specifics.clear();
+  thread.thrown_at.clear();
+  thread.calls.reset(thread.slot + contexts::kStackEnd);
+  thread.sightings.forget();
+  thread.progress_at_yield = thread.sightings.progress();
+  pending_[id] = {};
+  started_ |= thread.bit;
+  runnable_ |= thread.bit;
+  return thread;
+}
+
+void Scheduler::finish(const Thread& thread) {
+  finished_ |= thread.bit;
+  runnable_ &= ~thread.bit;
+}
+
+[[gnu::always_inline]] inline int Scheduler::ask(ThreadSet enabled, bool yielding) {
+  const Thread& self = me();
+  if ((enabled & (enabled - 1)) != 0 && ++streak_ > kLongStreak) yielding = true;
+  if (yielding) streak_ = 0;
+  const bool preemptible =
+      (enabled & self.bit) != 0 && !yielding && pending_[self.id].kind != AccessKind::kCall;
+  const int thread = rt.choices.pick_thread({.enabled = enabled,
+                                             .current = self.id,
+                                             .preemptible = preemptible,
+                                             .yielding = yielding,
+                                             .pending = pending_.data()});
+  const bool preempts = preemptible && thread != self.id;
+  rt.execution.preemptions += preempts ? 1 : 0;
+  threads_[thread].preempted_another |= preempts;
+  return thread;
+}
+
+[[gnu::noinline]] int Scheduler::pick_unusually(bool yielding) {
+  Thread& self = me();
+  if (self.loop.phase != Loop::Phase::kNone &&
+      rt.loops.goes_on_alone(pending_[self.id], (runnable_ & self.bit) != 0)) {
+    return self.id;
+  }
+  rt.tracer.note_step();
+  const bool obstructed = must_finish_alone(self) && (held_ & runnable_ & self.bit) != 0;
+  const ThreadSet offered = enabled();
+  forced_ = obstructed || offered == 0;
+  if (!forced_) {
+    const bool asks = rt.choices.traces() || (offered & (offered - 1)) != 0;
+    return asks ? ask(offered, yielding) : std::countr_zero(offered);
+  }
+  const int next = obstructed ? rt.stalls.go_on_obstructed() : rt.stalls.force_thread();
+  if (!rt.choices.traces() || next == contexts::kHost) return next;
+  const ThreadChoice step{.enabled = only(next),
+                          .current = self.id,
+                          .yielding = yielding,
+                          .forced = true,
+                          .pending = pending_.data()};
+  if (!threads_[next].is_waiting()) return rt.choices.pick_thread(step);
+  rt.choices.keep_back(step);
+  return next;
+}
+
+void Scheduler::pass(bool yielding) {
+  LINSIFT_CHECK(!mode.simulating && (runnable_ & ~unfinished()) == 0);
+  Thread& self = me();
+  const ThreadSet offered = enabled();
+  int next = 0;
+  if (offered == 0 || held_ != 0 || sees_every_step_ || self.loop.phase != Loop::Phase::kNone)
+      [[unlikely]] {
+    next = pick_unusually(yielding);
+  } else {
+    next = (offered & (offered - 1)) == 0 ? std::countr_zero(offered) : ask(offered, yielding);
+  }
+  if (next == self.id) return;
+  streak_ = 0;
+  if (next != contexts::kHost) mode.me = &threads_[next];
+  contexts::switch_to(next);
+  LINSIFT_CHECK(mode.me == &self && (runnable_ & self.bit) != 0);
+  rt.ordering.resume(self);
+}
+
+void Scheduler::yield() {
+  Thread& self = me();
+  pending_[self.id] = {.kind = AccessKind::kYield};
+  ++steps_;
+  pass(true);
+  self.picked = self.loop.phase != Loop::Phase::kAlone;
+}
+
+bool Scheduler::block(const Blocked& blocked) {
+  Thread& self = me();
+  self.blocked = blocked;
+  // A lock that was never initialised names any holder.
+  if (blocked.holder < 0 || blocked.holder >= kMaxThreads) self.blocked.holder = -1;
+  self.blocked.ticket = ++tickets_;
+  if (blocked.deadline == kNever || !self.is_waiting()) rt.tracer.note_wait();
+  runnable_ &= ~self.bit;
+  if (blocked.deadline == kNever && must_finish_alone(self)) {
+    end_run(End::kObstruction, "an operation waits for another thread");
+  }
+  pending_[self.id] = blocked.on;
+  ++steps_;
+  pass();
+  self.picked = true;
+  return !std::exchange(self.blocked, {}).timed_out;
+}
+
+ThreadSet Scheduler::waiters(AccessKind kind, std::uintptr_t address, std::uint32_t mask) {
+  ThreadSet found = 0;
+  each(unfinished() & ~runnable_, [&](const Thread& thread) {
+    const Blocked& blocked = thread.blocked;
+    if (blocked.on.kind == kind && blocked.on.address == address && (blocked.mask & mask) != 0) {
+      found |= thread.bit;
+    }
+  });
+  return found;
+}
+
+ThreadSet Scheduler::pick_waiter(ThreadSet threads) {
+  if ((threads & (threads - 1)) == 0) return threads;
+  std::array<const Thread*, kMaxThreads> queue{};
+  int count = 0;
+  each(threads, [&](const Thread& thread) { queue[count++] = &thread; });
+  std::sort(queue.begin(), queue.begin() + count,
+            [](const Thread* a, const Thread* b) { return a->blocked.ticket < b->blocked.ticket; });
+  return queue[rt.choices.pick_value(ChoiceKind::kWaiter, count)]->bit;
+}
+
+void Scheduler::wake(ThreadSet threads) {
+  LINSIFT_CHECK((threads & (runnable_ | ~unfinished())) == 0);
+  if (threads == 0) return;
+  runnable_ |= threads;
+  // Two threads that poll under a lock would otherwise wake each other for ever.
+  if (!me().is_waiting()) held_ &= ~threads;
+  rt.stalls.note_work();
+  each(threads, [](const Thread& thread) { rt.tracer.emit(AccessKind::kWake, thread.id); });
+}
+
+void Scheduler::time_out(Thread& thread) {
+  rt.clock.advance_to(thread.blocked.deadline);
+  thread.blocked.timed_out = true;
+  runnable_ |= thread.bit;
+}
+
+void Scheduler::release(Thread& thread) {
+  if ((held_ & thread.bit) == 0) return;
+  held_ &= ~thread.bit;
+  if (thread.blocked.ends_early) runnable_ |= thread.bit;
+  if ((runnable_ & thread.bit) != 0 && &thread != mode.me) {
+    rt.tracer.emit(AccessKind::kWake, thread.id);
+  }
+}
+
+}  // namespace linsift::scheduler

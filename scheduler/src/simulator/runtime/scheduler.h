@@ -1,0 +1,87 @@
+// Scheduler: which threads can run, and the switch from one to the next.
+//
+// A started thread is finished, blocked or runnable. Apart from that it may be held, because it is
+// in a loop that sees nothing new (loops.h). The strategy picks among the enabled threads, which
+// are runnable and not held. If there is none, Stalls decides.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "runtime/thread.h"
+
+namespace linsift::scheduler {
+
+class Scheduler {
+ public:
+  // With `sees_every_step`, pass() is called even where one thread alone is enabled.
+  void reset(bool non_blocking, bool sees_every_step);
+
+  Thread& operator[](int id) { return threads_[id]; }
+  template <class Visit>
+  void each(ThreadSet threads, Visit visit) {
+    for (; threads != 0; threads &= threads - 1) visit(threads_[std::countr_zero(threads)]);
+  }
+
+  ThreadSet started() const { return started_; }
+  ThreadSet unfinished() const { return started_ & ~finished_; }
+  ThreadSet runnable() const { return runnable_; }
+  ThreadSet held() const { return held_; }
+  ThreadSet enabled() const { return runnable_ & ~held_; }
+  std::uint32_t steps() const { return steps_; }
+  // Whether the running step was taken for want of an enabled thread.
+  bool is_forced() const { return forced_; }
+  // Under --non-blocking, whether it may not wait for another thread now.
+  bool must_finish_alone(const Thread& thread) const {
+    return non_blocking_ && thread.operation >= 0 && !thread.may_block;
+  }
+
+  Thread& start(int id);
+  void finish(const Thread& thread);
+
+  // `self` is about to make `next`, a switching access. Returns once it has been picked to.
+  [[gnu::always_inline]] void switch_point(Thread& self, const Access& next) {
+    if (std::exchange(self.picked, false)) return;
+    ++steps_;
+    if (enabled() == self.bit && !sees_every_step_ && self.loop.phase == Loop::Phase::kNone) return;
+    // By field: a copy of the whole would read across stores that were just made, and stall.
+    pending_[self.id] = {next.address, next.size, next.kind, next.order};
+    pass();
+  }
+  // Ends the step as yielding.
+  void yield();
+  // Waits until woken, and answers true; or false if the deadline passes first.
+  bool block(const Blocked& blocked);
+  // Ends the step, and returns when the calling thread has been picked for another.
+  void pass(bool yielding = false);
+
+  // The threads blocked on that kind of access to that address.
+  ThreadSet waiters(AccessKind kind, std::uintptr_t address, std::uint32_t mask = ~0U);
+  // One of `threads`, by choice; none if it is empty.
+  ThreadSet pick_waiter(ThreadSet threads);
+  void wake(ThreadSet threads);
+  void time_out(Thread& thread);
+
+  void hold(const Thread& thread) { held_ |= thread.bit; }
+  void release(Thread& thread);
+
+ private:
+  int ask(ThreadSet enabled, bool yielding);
+  int pick_unusually(bool yielding);
+
+  ThreadSet started_ = 0;
+  ThreadSet finished_ = 0;
+  ThreadSet runnable_ = 0;
+  ThreadSet held_ = 0;
+  std::uint32_t steps_ = 0;
+  std::uint32_t streak_ = 0;  // Steps that the running thread has taken while others could.
+  std::uint32_t tickets_ = 0;
+  bool forced_ = false;
+  bool non_blocking_ = false;
+  bool sees_every_step_ = false;
+  std::array<Access, kMaxThreads> pending_;
+  std::array<Thread, kMaxThreads> threads_;
+};
+
+}  // namespace linsift::scheduler

@@ -1,0 +1,211 @@
+// All that a hook may ask of the runtime. Apart from the first section, and try_plain, call these
+// only inside a Hook.
+//
+// The life of an access is the same whether it is an atomic, a lock or a shared plain access:
+//
+//   begin_access  1. The thread's last plain write is finished: it may be torn, and is traced.
+//                 2. The switch point: other threads run until this one is picked again.
+//                 3. Memory checks it, logs what to undo, and notes that it publishes.
+//   the caller    4. It takes effect, and Ordering hears what it acquires and releases.
+//   end_access    5. The loop detector sees it. The strategy and the trace are told.
+//                 6. Loops may hold this thread, and release those whose loops it conflicts with.
+//
+// No other thread runs between steps 2 and 6.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "platform/registers.h"
+#include "runtime/runtime.h"
+
+namespace linsift::scheduler::sim {
+
+// Whether the code under test is running on a simulated thread.
+inline bool simulating() { return mode.simulating; }
+// Whether a call on this object is simulated. The runtime libraries' own locks and guards are not:
+// no switch happens while they are held, and what they protect is never rewound.
+inline bool simulates(const volatile void* object) {
+  const std::uintptr_t address = address_of(object);
+  return mode.simulating && (machine::is_fixed(address) || !rt.memory.modules().is_system(address));
+}
+inline bool in_run() { return mode.me != nullptr; }  // Simulating or not.
+inline bool is_starting() { return mode.starting; }
+inline bool has_taken_over() { return mode.taken_over; }
+inline bool is_sanitized() { return mode.sanitized; }
+// With no simulation in this process, the races build is an ordinary ThreadSanitizer program.
+inline bool sanitizes_real_threads() { return mode.sanitized && !mode.taken_over; }
+inline void find_sanitizer() { mode.sanitized = sanitizer_linked(); }
+// Answers what it was.
+inline bool set_simulating(bool on) { return std::exchange(mode.simulating, on); }
+inline const Modules& modules() { return rt.memory.modules(); }
+
+// Spans a hook's work for a simulated thread. Whatever that work calls, hooks included, is real.
+// Make it in the function that the code under test called, or in one that that jumps to.
+class Hook {
+ public:
+  [[gnu::always_inline]] explicit Hook(std::uintptr_t site) {
+    mode.simulating = false;
+    me().site = site;
+    me().frame = machine::save_caller_registers();
+    // The compiler takes malloc and memcpy not to read `mode`.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+  Hook(const Hook&) = delete;
+  Hook& operator=(const Hook&) = delete;
+  [[gnu::always_inline]] ~Hook() {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    mode.simulating = true;
+  }
+};
+
+// Spans a call from a hook back into the code under test.
+class UserCode {
+ public:
+  UserCode() { mode.simulating = true; }
+  UserCode(const UserCode&) = delete;
+  UserCode& operator=(const UserCode&) = delete;
+  ~UserCode() {
+    mode.simulating = false;
+    me().site = site_;
+    me().frame = frame_;
+  }
+
+ private:
+  const std::uintptr_t site_ = me().site;
+  const std::uintptr_t frame_ = me().frame;
+};
+
+[[noreturn]] inline void fail(End end, std::string_view message) { end_run(end, message); }
+// Records that the execution has left something out.
+void hit(Limit limit, std::string_view subject = {});
+
+// Accesses: access.h has these.
+
+// What an access came to.
+struct Outcome {
+  std::uint64_t value = 0;  // What it saw, or else what it wrote.
+  bool changed = false;     // Memory now holds something else.
+  bool doubtful = false;    // It was stale or failed spuriously, so a retry may see more.
+};
+inline void finish_write();
+inline void begin_access(const Access& access);
+inline void end_access(const Access& access, Outcome outcome = {});
+// Ends one that the runtime itself repeats, and so the loop detector must not see.
+inline void end_retry(const Access& access) { rt.tracer.emit(access); }
+
+enum class Update : std::uint8_t { kExchange, kAdd, kSubtract, kAnd, kOr, kXor, kNand };
+// An atomic operation on an unsigned integer of 1 to 16 bytes.
+template <class T>
+struct Atomic {
+  AccessKind kind;
+  MemoryOrder order;
+  T operand = 0;
+  Update update = Update::kExchange;
+  // For a compare-exchange.
+  T expected = 0;
+  MemoryOrder failure = MemoryOrder::kRelaxed;
+  bool weak = false;
+};
+template <class T>
+struct AtomicOutcome {
+  T read;
+  bool wrote;
+};
+template <class T>
+inline AtomicOutcome<T> atomic(volatile T* at, Atomic<T> operation);
+void fence(MemoryOrder order);
+// A fence on every thread.
+void fence_all_threads();
+// These bytes are held by an atomic that is too wide for the above.
+void note_wide_atomic(const void* bytes, std::size_t size);
+
+// A plain read or write, which the code does once its hook has returned. try_plain does all that
+// plain would, where that is only to count, and otherwise answers false.
+template <bool kWrite>
+inline bool try_plain(std::uintptr_t address, std::size_t size);
+void plain(std::uintptr_t address, std::size_t size, bool write);
+// A write that is only to be undone after the run.
+inline void will_write(std::uintptr_t address, std::size_t size) {
+  rt.memory.will_write(address, size);
+}
+
+// Function entry and exit. These make their own Hook where they need one.
+inline void enter_function(std::uintptr_t caller, std::uintptr_t site, std::uintptr_t frame);
+inline void leave_function(std::uintptr_t site);
+
+// Order between threads.
+
+inline void release(std::uintptr_t key) { rt.ordering.release(key); }
+inline void acquire(std::uintptr_t key) { rt.ordering.acquire(key); }
+// Null under sequential consistency.
+inline WeakMemory* weak_memory() { return rt.ordering.weak(); }
+
+// Waiting and time: waits.cpp has these.
+
+// The thread's next access belongs to the step that it is in.
+inline void extend_step() { me().picked = true; }
+// Steps 1 and 2 alone, for an access that touches no memory.
+void switch_point(const Access& access);
+// Waits until woken, and answers true; or false if the deadline passes first. The thread's next
+// access needs no switch point.
+bool wait(const Blocked& blocked);
+// Whether a wait on `condition` now ends for no reason.
+bool wakes_spuriously(const Access& condition);
+// Wakes up to `most` of the threads that wait for that kind of access, and answers how many.
+int wake(AccessKind kind, std::uintptr_t address, int most = kMaxThreads, std::uint32_t mask = ~0U);
+// Whether a lock that the thread cannot get at once makes it wait.
+inline bool may_wait() { return !rt.settings->non_blocking; }
+
+Time read_clock();
+inline Time deadline_after(Time duration) { return rt.clock.after(me(), duration); }
+void sleep_until(Time deadline);
+inline void yield() { sleep_until(0); }
+// The processor's hint that this is a spin.
+inline void pause() {
+  me().loop.yields |= (rt.loops.repeating() & me().bit) != 0;
+  rt.stalls.note_yield(false);
+}
+// For rand() and its kin: the same sequence in every execution.
+std::uint64_t draw_random();
+// Ends the run, which could not be repeated. It makes its own Hook.
+[[noreturn]] void refuse_entropy(std::string_view source, std::uintptr_t site);
+
+// The heap.
+
+inline void* allocate(std::size_t size, std::size_t alignment, bool zeroed) {
+  finish_write();
+  return rt.memory.allocate(size, alignment, zeroed);
+}
+// `pointer` must be machine::in_heap.
+inline void deallocate(void* pointer) {
+  finish_write();
+  rt.memory.free(address_of(pointer));
+}
+inline const Block* block_at(const void* pointer) {
+  return rt.memory.block_at(address_of(pointer));
+}
+
+// Threads: lifetime.cpp has these.
+
+inline Thread& self() { return me(); }
+template <class Visit>
+void each_thread(Visit visit) {
+  rt.threads.each(rt.threads.started(), visit);
+}
+Thread& spawn(void* (*start)(void*), void* argument);
+void join(Thread& thread);
+// Where the calling thread is. It is slow.
+inline CallStack stack() { return stack_here(); }
+void note_throw();
+
+// Keys of pthread_key_create that a run makes are numbered from here, and forgotten with it.
+inline constexpr unsigned kFirstSimulatedKey = 1024;
+std::optional<unsigned> make_key();
+void set_key_destructor(unsigned key, void (*destroy)(void*));
+
+}  // namespace linsift::scheduler::sim
+
+#include "runtime/access.h"

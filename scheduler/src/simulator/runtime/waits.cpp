@@ -1,0 +1,89 @@
+// The waits, sleeps and clock of sim.h.
+#include <bit>
+
+#include "runtime/sim.h"
+
+namespace linsift::scheduler::sim {
+namespace {
+
+constexpr Access kYield{.kind = AccessKind::kYield};
+
+}  // namespace
+
+void switch_point(const Access& access) {
+  finish_write();
+  rt.threads.switch_point(me(), access);
+}
+
+bool wait(const Blocked& blocked) {
+  Thread& self = me();
+  const Time deadline = blocked.deadline;
+  const bool runs_out = deadline != kNever &&
+                        (deadline <= rt.clock.now() || (rt.clock.is_short(self, deadline) &&
+                                                        rt.choices.spend(ChoiceKind::kTimeout)));
+  if (!runs_out && rt.threads.block(blocked)) return true;
+  rt.clock.advance_to(deadline);
+  self.loop.yields |= (rt.loops.repeating() & self.bit) != 0;
+  rt.tracer.emit({blocked.on.address, blocked.on.size, AccessKind::kTimeout});
+  rt.stalls.note_yield(true);
+  return false;
+}
+
+bool wakes_spuriously(const Access& condition) {
+  if (!rt.choices.spend(ChoiceKind::kSpurious)) return false;
+  if (rt.tracer.records()) {
+    std::vector<RawEvent>& events = rt.tracer.trace().events;
+    const auto waited = std::find_if(events.rbegin(), events.rend(), [](const RawEvent& event) {
+      return event.access.kind == AccessKind::kWait;
+    });
+    if (waited != events.rend()) waited->spurious = true;
+  }
+  rt.tracer.emit({condition.address, condition.size, AccessKind::kTimeout});
+  return true;
+}
+
+int wake(AccessKind kind, std::uintptr_t address, int most, std::uint32_t mask) {
+  ThreadSet woken = rt.threads.waiters(kind, address, mask);
+  if (woken == 0) return 0;
+  if (most < std::popcount(woken)) {
+    const ThreadSet waiting = std::exchange(woken, 0);
+    for (int i = 0; i < most; ++i) woken |= rt.threads.pick_waiter(waiting & ~woken);
+  }
+  rt.threads.wake(woken);
+  return std::popcount(woken);
+}
+
+// It is no event, and a switch point only in a loop that waits, which may have no other.
+Time read_clock() {
+  constexpr Access kReading{.kind = AccessKind::kTimeout};
+  Thread& self = me();
+  if (self.is_waiting()) switch_point(kReading);
+  if (const std::uint32_t repeats = self.sightings.see(self.place(), kReading, 0, false)) {
+    rt.loops.repeat(kReading, repeats);
+  } else {
+    rt.loops.progress();
+  }
+  return rt.clock.read(self, rt.loops.tick());
+}
+
+// A short sleep is a yield that moves the clock. A long one, or one in a loop that is held, waits.
+void sleep_until(Time deadline) {
+  Thread& self = me();
+  finish_write();
+  const Time duration = std::max<Time>(deadline - rt.clock.now(), 0);
+  end_access(kYield);
+  rt.stalls.note_yield(duration > 0);
+  const bool is_short = rt.clock.may_skip(self, duration);
+  const bool held = (rt.threads.held() & self.bit) != 0;
+  bool waited = false;
+  if (duration > 0 && (held || !is_short) &&
+      (deadline == kNever || !rt.threads.must_finish_alone(self))) {
+    waited = !rt.threads.block({.on = kYield, .deadline = deadline, .ends_early = is_short});
+  } else {
+    rt.threads.yield();
+  }
+  self.skipped = waited || !is_short ? 0 : self.skipped + duration;
+  rt.clock.advance_to(deadline);
+}
+
+}  // namespace linsift::scheduler::sim
