@@ -1,0 +1,139 @@
+// Exhaustive search finds just the outcomes that the interpreter does, in every seeded program.
+// LINSIFT_SOAK=N runs N times as many.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "oracle/interpreter.h"
+#include "oracle/search.h"
+
+namespace linsift::oracle {
+namespace {
+
+using enum Code;
+using testing::UnorderedElementsAre;
+
+constexpr int kSeeds = 100;  // For each family.
+
+struct Family {
+  const char* name;
+  Recipe recipe;
+  std::set<std::string> ends;  // Each must occur in some program, or the family tests too little.
+};
+
+std::vector<Family> families() {
+  const std::vector writes = {kStore, kStore, kAdd};
+  const std::vector simple = {kLoad, kStore, kAdd};
+  const std::vector spins = {kSpinUntil, kSpinUntil, kSpinEither};
+  const std::vector nodes = {kTake, kPut, kWatch};
+  const std::set<std::string> all = {"finished", "deadlock", "livelock"};
+  return {
+      {"counted_loops",
+       {{kSum, kSum, kSumSpawning}, writes, simple, {kSum, kLoad, kStore}},
+       {"finished"}},
+      {"bounded_spins",
+       {{kBoundedSpin}, writes, simple, {kBoundedSpin, kLoad, kStore}},
+       {"finished"}},
+      {"endless_spins",
+       {spins, writes, writes, {kSpinUntil, kSum, kLoad}},
+       {"finished", "livelock"}},
+      {"spins_that_sleep",
+       {{kSpinThenWait}, {kSignal, kStore}, {kSignal, kStore, kSpinThenWait}},
+       {"finished", "deadlock"}},
+      {"locks",
+       {{kIncrement, kLockBoth}, {kIncrement, kLockBoth}, {kIncrement, kLockBoth, kKeepLock}},
+       all},
+      {"one_poller", {{kPoll}, {kIncrement}, {kIncrement, kLockBoth, kKeepLock}}, all},
+      {"two_pollers", {{kPoll}, {kPoll}, {kIncrement}}, {"finished", "livelock"}},
+      {"waits",
+       {{kWait}, {kSignal}, {kWait, kSignal}, {kSignal, kStore, kLoad}},
+       {"finished", "deadlock"}},
+      {"heap_reuse", {{kWatch}, {kTake}, {kPut}, nodes}, {"finished"}},
+      {"published", {{kPublish}, {kPeek, kPoke}, {kPublish, kPeek, kPoke}}, {"finished"}},
+      {"parked", {{kPark}, {kPoke}, {kPeek, kPoke, kLoad}}, {"finished", "livelock"}},
+      {"mixed",
+       {{kSum, kBoundedSpin, kSpinUntil, kSpinThenWait, kWait, kWatch},
+        {kStore, kAdd, kSignal, kTake},
+        {kPoll, kPublish, kPut, kSpinEither},
+        {kIncrement, kPoke, kPeek, kKeepLock}},
+       all},
+  };
+}
+
+void PrintTo(const Family& family, std::ostream* out) { *out << family.name; }
+
+std::string lines_only_in(const std::set<std::string>& these, const std::set<std::string>& others,
+                          const std::string& label) {
+  constexpr int kMostShown = 5;
+  std::string lines;
+  for (int shown = 0; const std::string& one : these) {
+    if (!others.contains(one) && shown++ < kMostShown)
+      lines.append("\n  ").append(label).append(one);
+  }
+  return lines;
+}
+
+// Empty if they agree.
+std::string disagreement(const Program& program, const scheduler::ExhaustiveOptions& options,
+                         const std::set<std::string>& expected) {
+  const std::set<std::string> found = searched_outcomes(program, options);
+  return lines_only_in(expected, found, "missed: ") + lines_only_in(found, expected, "invented: ");
+}
+
+class Oracle : public testing::TestWithParam<Family> {};
+
+INSTANTIATE_TEST_SUITE_P(Of, Oracle, testing::ValuesIn(families()),
+                         [](const auto& family) { return family.param.name; });
+
+TEST_P(Oracle, AgreesWithExhaustiveSearch) {
+  const Recipe recipe = GetParam().recipe;  // A run rewinds statics, among them GoogleTest's.
+  const char* const soak = std::getenv("LINSIFT_SOAK");
+  const int seeds = kSeeds * (soak != nullptr ? std::atoi(soak) : 1);
+  int disagreements = 0;
+  for (int seed = 0; seed < seeds; ++seed) {
+    const Program program = draw_program(seed, recipe);
+    const std::string lines = disagreement(program, usual_options(), all_outcomes(program));
+    if (lines.empty()) continue;
+    ADD_FAILURE() << "seed " << seed << ": " << describe(program) << lines;
+    ASSERT_LT(++disagreements, 3) << "the rest was not compared";
+  }
+}
+
+TEST_P(Oracle, HasProgramsThatEndInEachWay) {
+  std::set<std::string> ends;
+  for (int seed = 0; seed < kSeeds; ++seed) {
+    for (const std::string& one : all_outcomes(draw_program(seed, GetParam().recipe))) {
+      ends.insert(one.substr(0, one.find(' ')));
+    }
+  }
+  EXPECT_EQ(ends, GetParam().ends);
+}
+
+TEST(Interpreter, KnowsWhatSmallProgramsCanDo) {
+  EXPECT_THAT(
+      all_outcomes({{{{kSum, 0, 0, 2}}, {{kStore}}}, {}}),
+      UnorderedElementsAre("finished [0] [0] memory 1 0 0 0", "finished [1] [0] memory 1 0 0 0",
+                           "finished [2] [0] memory 1 0 0 0"));
+  EXPECT_THAT(all_outcomes({{{{kSpinUntil}}, {{kAdd}, {kAdd}}}, {}}),
+              UnorderedElementsAre("finished [0] [0 1] memory 2 0 0 0", "livelock [] [0 1]"));
+  Program inversion = {{{{kLockBoth, 0}}, {{kLockBoth, 1}}}, {}};
+  const std::string finished = "finished [0] [0] memory 0 0 0 0";
+  EXPECT_THAT(all_outcomes(inversion), UnorderedElementsAre(finished, "deadlock [] []"));
+  inversion.style.lock = LockKind::kTestAndSet;
+  EXPECT_THAT(all_outcomes(inversion), UnorderedElementsAre(finished, "livelock [] []"));
+}
+
+TEST(Comparison, NoticesASearchThatLeavesSomethingOut) {
+  const Program aba = {{{{kWatch}}, {{kTake}, {kPut}}}, {}};
+  const std::set<std::string> expected = all_outcomes(aba);
+  EXPECT_EQ(disagreement(aba, usual_options(), expected), "");
+
+  scheduler::ExhaustiveOptions no_reuse = usual_options();
+  no_reuse.settings.heap = scheduler::HeapPolicy::kPoison;
+  EXPECT_EQ(disagreement(aba, no_reuse, expected),
+            "\n  missed: finished [11] [30 1] memory 1 0 0 0");
+}
+
+}  // namespace
+}  // namespace linsift::oracle

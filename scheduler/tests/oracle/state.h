@@ -1,0 +1,43 @@
+// The whole state of an interpreted program, and the steps that lead on from it.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <vector>
+
+#include "oracle/program.h"
+
+namespace linsift::oracle {
+
+struct Thread {
+  std::vector<int> answers;  // One for each finished instruction, so also the program counter.
+  // Within the current instruction.
+  int phase = 0;
+  int turn = 0;
+  int seen = 0;
+  int block = 0;
+  int variable = 0;  // The one that it publishes.
+  bool waiting = false;
+
+  auto operator<=>(const Thread&) const = default;
+};
+
+struct State {
+  static constexpr int kFree = -1;
+
+  std::vector<Thread> threads;
+  std::array<int, 2> cells{};
+  std::array<int, 2> counts{};
+  std::array<bool, 3> held{};  // The counts' locks, then the condition variable's mutex.
+  // Each block's value, or kFree. An address is an index, and 0 is null.
+  std::vector<int> heap = {0, kFirstNode};
+  int slot = 1;
+  int publisher = kNothing;
+
+  auto operator<=>(const State&) const = default;
+};
+
+// What one shared access of any thread can lead to. A failed try of a spin leads to `state` itself.
+std::vector<State> successors(const Program& program, const State& state);
+
+}  // namespace linsift::oracle
