@@ -15,6 +15,14 @@ linsift_component(linsift_reports ROOT src/reports FOLDERS results terminal outp
 linsift_component(linsift_harness ROOT src/harness
   USES linsift_reports CLI11::CLI11 cereal::cereal)
 
+block()
+  set(path src/harness/explore/threads.gdb)
+  file(READ ${path} script)
+  file(CONFIGURE OUTPUT generated/explore/threads.gdb.inc CONTENT "R\"asset(@script@)asset\"\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  target_include_directories(linsift_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+endblock()
+
 # What users link. It is shared so that its templates stay apart from theirs: see exports.map.
 set(parts linsift_histories linsift_scheduling linsift_verdict linsift_page linsift_reports
   linsift_harness)

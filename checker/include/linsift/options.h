@@ -42,6 +42,9 @@ struct Options {
   bool non_blocking = false;
   bool leaks = false;
   bool mutate = false;
+  bool repair = false;
+  bool weakest = false;
+  bool keep_going = false;
 
   int jobs = 1;
   Shard shard;

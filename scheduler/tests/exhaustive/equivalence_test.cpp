@@ -112,7 +112,7 @@ class Equivalence : public testing::TestWithParam<Family> {
         for (const std::optional<int> bound : {std::optional<int>(), {0}, {1}, {2}}) {
           SCOPED_TRACE(testing::Message() << "seed " << seed << (weak ? ", weak" : "") << ", bound "
                                           << bound.value_or(-1) << ": " << describe(script));
-          const Settings settings{.weak_memory = weak, .heap = HeapPolicy::kChoose, .mutation = {}};
+          const Settings settings{.weak_memory = weak, .heap = HeapPolicy::kChoose};
           ASSERT_NO_FATAL_FAILURE(
               check(script, {.settings = settings, .preemptions = bound, .part = {}}, tally));
         }

@@ -25,8 +25,8 @@ ScheduleFile sample() {
                             .heap = HeapPolicy::kChoose,
                             .spurious = 3,
                             .timeouts = 0,
-                            .mutation = Mutation{"a b.h", 7, AccessKind::kFailedCompareExchange,
-                                                 MemoryOrder::kAcquire, MemoryOrder::kRelaxed}};
+                            .mutations = {{"a b.h", 7, AccessKind::kFailedCompareExchange,
+                                           MemoryOrder::kAcquire, MemoryOrder::kRelaxed}}};
   for (int i = 0; i < 15; ++i) {
     file.schedule.choices.push_back({static_cast<ChoiceKind>(i % 7),
                                      static_cast<std::uint8_t>(i * 18),
@@ -45,6 +45,15 @@ TEST(ScheduleFile, RoundTrips) {
   ScheduleFile lenient = sample();
   lenient.schedule.settings.lenient = true;
   EXPECT_EQ(parse_schedule(to_text(lenient)).value(), lenient);
+}
+
+TEST(ScheduleFile, HoldsManyChangesAFenceAndKnownRaces) {
+  ScheduleFile file = sample();
+  Settings& settings = file.schedule.settings;
+  for (int line = 1; line < 12; ++line) settings.mutations.push_back({"c.h", line});
+  settings.fence = {"d.h", 3, MemoryOrder::kAcquire, true};
+  settings.known_races = {{{"a.h", 1}, {"b.h", 2}}, {{"", 0}, {"b.h", 4}}};
+  EXPECT_EQ(parse_schedule(to_text(file)).value(), file);
 }
 
 TEST(ScheduleFile, VersionOneStaysReadable) {

@@ -6,7 +6,6 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "explain/hint.h"
 #include "flags/resolve.h"
 #include "formats/writer.h"
 #include "models/catalog.h"
@@ -59,12 +58,6 @@ void explain_against_model(const Definition& definition, Failure& failure) {
   if (!definition.model || !(illegal || (failure.kind == FailureKind::kDeadlock && blocked)))
     return;
   if (!failure.explanation) failure.explanation = Judge(definition, nullptr).explain(history);
-  if (illegal && name_of(*definition.model)) {
-    Settings budget = judging_budget(definition, history.operations.size());
-    if (history.operations.size() > kMaxActions) budget.time = std::chrono::seconds(2);
-    failure.shown.hint =
-        weaker_contract(*definition.model, Judged(definition, history).history, budget);
-  }
 }
 
 std::vector<std::string> flags_to_repeat(const Definition& definition, const Options& options,

@@ -3,15 +3,13 @@
 #include <chrono>
 #include <utility>
 
+#include "api/drive.h"
 #include "api/validate.h"
 #include "campaign/policy.h"
-#include "explore/explore.h"
 #include "flags/resolve.h"
-#include "mutate/mutate.h"
 #include "output/save.h"
 #include "scenario/context.h"
 #include "schedule/schedule_file.h"
-#include "stress/stress.h"
 #include "workers/interrupt.h"
 
 namespace linsift::checker {
@@ -31,12 +29,11 @@ Findings stopped_by(const Options& options, const LimitHit& hit) {
   return findings;
 }
 
-absl::StatusOr<Findings> drive(const Definition& definition, const Options& options) {
+absl::StatusOr<Findings> drive_safely(const Definition& definition, const Options& options) {
   if (interrupted()) return stopped_by(options, {"interrupted", ""});
   collect_observations(nullptr);
   try {
-    if (options.mode == Mode::kStress) return stress(definition, options);
-    return options.mutate ? mutate(definition, options) : explore(definition, options);
+    return drive(definition, options);
   } catch (const std::bad_alloc&) {
     return stopped_by(options, {"worker-lost", "out of memory"});
   } catch (...) {
@@ -79,7 +76,7 @@ TestRun run_test(const Definition& definition, const Flags& flags, const Launch&
   if (!options.ok()) return refuse_test(definition, options.status());
   if (const absl::Status flaw = validate(definition); !flaw.ok())
     return refuse_test(definition, flaw);
-  absl::StatusOr<Findings> found = drive(definition, *options);
+  absl::StatusOr<Findings> found = drive_safely(definition, *options);
   if (!found.ok()) return refuse_test(definition, found.status());
 
   TestRun run = blank_run(definition);
@@ -87,8 +84,11 @@ TestRun run_test(const Definition& definition, const Flags& flags, const Launch&
   Findings& findings = run.findings = *std::move(found);
   if (flags.seed_is_random()) notes.push_back("The seed was " + std::to_string(run.seed) + ".");
   findings.notes.insert(findings.notes.end(), notes.begin(), notes.end());
-  if (findings.failure && interrupted()) findings.notes.emplace_back("Shrinking was interrupted.");
   if (findings.failure) present(definition, *options, launch, *findings.failure);
+  if (findings.further_failures) {
+    for (Failure& failure : *findings.further_failures)
+      present(definition, *options, launch, failure);
+  }
   if (findings.cut_off) save_cut_off(definition, *options, findings);
   run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return run;

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "absl/strings/str_cat.h"
+#include "explore/symptoms.h"
 #include "scenario/context.h"
 #include "scenario/notation.h"
 #include "strategies/replay.h"
@@ -20,6 +21,7 @@ namespace {
 using scheduler::End;
 
 constexpr std::uint64_t kWorkOfARun = 30;
+constexpr std::uint64_t kWorkOfAKnownFailure = 4000;  // Of telling that it is one.
 constexpr std::uint64_t kSlownessOfRaces = 8;
 constexpr std::size_t kFramesOfALoop = 3;
 
@@ -51,6 +53,34 @@ void DirectRunner::load(const Scenario& scenario) {
 
 const Run& DirectRunner::run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
                              const RunRequest& request) {
+  run_and_judge(settings, strategy, request);
+  if (run_.status == RunStatus::kFailed && !definition_.known_failures.empty() &&
+      is_known_failure(settings)) {
+    run_.status = RunStatus::kPassed;
+    run_.work += kWorkOfAKnownFailure;
+  }
+  return run_;
+}
+
+bool DirectRunner::is_known_failure(const scheduler::Settings& settings) {
+  const FailureKind kind = run_.kind;
+  if (std::ranges::count(definition_.known_failures, kind, &Symptom::kind) == 0) return false;
+  if (symptom_needs_trace(kind) && !trace_) {
+    const std::vector<scheduler::Choice> choices = run_.execution->choices;
+    scheduler::Replay again(choices);
+    run_and_judge(settings, again, {.report = true, .race = kind == FailureKind::kDataRace});
+    if (run_.status != RunStatus::kFailed) return false;
+  }
+  const bool judged = history_made_;
+  Failure found = failure();
+  history_made_ = judged;
+  if (kind == FailureKind::kNotLinearizable && !found.explanation)
+    found.explanation = judge_.explain(history_);
+  return is_known(symptom_of(found), definition_.known_failures);
+}
+
+void DirectRunner::run_and_judge(const scheduler::Settings& settings, scheduler::Strategy& strategy,
+                                 const RunRequest& request) {
   if (channel_ != nullptr) channel_->beat();
   noted_sites_ |= request.sites;
   const scheduler::RunOptions options{.trace = request.steps || request.report,
@@ -89,7 +119,6 @@ const Run& DirectRunner::run(const scheduler::Settings& settings, scheduler::Str
     judge_history();
     if (run_.status == RunStatus::kPassed && !run_.stale_results) cache_.add(judge_.witness());
   }
-  return run_;
 }
 
 void DirectRunner::judge_end() {

@@ -30,6 +30,9 @@ class DirectRunner final : public Runner {
   Diagnostics diagnostics() override;
 
  private:
+  void run_and_judge(const scheduler::Settings& settings, scheduler::Strategy& strategy,
+                     const RunRequest& request);
+  bool is_known_failure(const scheduler::Settings& settings);
   void judge_end();
   std::string whereabouts();
   void judge_history();

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "campaign/policy.h"
+#include "explore/debugger.h"
 #include "explore/direct_runner.h"
 #include "explore/exploration.h"
 #include "explore/fresh_runner.h"
@@ -27,8 +28,10 @@ absl::StatusOr<Task> task_of(const Definition& definition, const Options& option
   absl::StatusOr<std::vector<Scenario>> fixed =
       fixed_scenarios(definition, options, Waiting::kMayLast);
   if (!fixed.ok()) return fixed.status();
-  return Task{definition, options, *std::move(fixed),
-              !definition.is_program() && options.scenario.empty(), settings_of(options)};
+  Task task{definition, options, *std::move(fixed),
+            !definition.is_program() && options.scenario.empty(), settings_of(options)};
+  task.settings.known_races = definition.known_races;
+  return task;
 }
 
 bool is_old(const Saved& saved) { return saved.file.version < scheduler::kScheduleVersion; }
@@ -103,10 +106,8 @@ absl::StatusOr<Findings> search_saved(const Task& task, const Saved& saved, Find
 absl::StatusOr<Findings> replay_file(const Definition& definition, const Options& options) {
   const absl::StatusOr<Saved> saved = load_saved(definition, options.replay);
   if (!saved.ok()) return saved.status();
-  if (options.break_at.value_or(0) != 0 && !debugger_attached()) {
-    return absl::InvalidArgumentError(
-        "--break-at stops in a debugger, and none is attached: put `gdb --args` before the "
-        "command");
+  if (options.break_at) {
+    if (const absl::Status status = prepare_debugger(options); !status.ok()) return status;
   }
   const Task task = task_of(definition, options, *saved);
   absl::StatusOr<Replayed> replayed = replay_saved(task, options, *saved);
@@ -149,7 +150,7 @@ absl::StatusOr<Findings> run_regressions(const Definition& definition, const Opt
   if (!regressions.ok()) return regressions.status();
   Findings all;
   for (const Saved& saved : *regressions) {
-    if (saved.file.schedule.settings.mutation || needs_races_build(saved)) {
+    if (saved.file.schedule.settings.is_mutated() || needs_races_build(saved)) {
       all.limits.push_back({"skipped-regression", saved.path});
       continue;
     }
@@ -204,10 +205,12 @@ absl::StatusOr<Survey> survey(const Definition& definition, const Options& optio
 }
 
 absl::StatusOr<Findings> explore_mutant(const Definition& definition, const Options& options,
-                                        const scheduler::Mutation& mutation) {
+                                        std::vector<scheduler::Mutation> mutations,
+                                        std::optional<scheduler::AddedFence> fence) {
   absl::StatusOr<Task> task = task_of(definition, options);
   if (!task.ok()) return task.status();
-  task->settings.mutation = mutation;
+  task->settings.mutations = std::move(mutations);
+  task->settings.fence = std::move(fence);
   absl::StatusOr<Survey> survey = run_exploration(*task);
   if (!survey.ok()) return survey.status();
   apply_limits(options, survey->findings);

@@ -25,9 +25,10 @@ struct Survey {
 // explore(), which also notes the atomic operations of the user's source and which were reached.
 absl::StatusOr<Survey> survey(const Definition& definition, const Options& options);
 
-// explore() under a mutation, with no regressions and little shrinking. A failure's schedule holds
-// the mutation, and so replays.
+// explore() with other memory orders, no regressions and little shrinking. A failure's schedule
+// holds the changes, and so replays.
 absl::StatusOr<Findings> explore_mutant(const Definition& definition, const Options& options,
-                                        const scheduler::Mutation& mutation);
+                                        std::vector<scheduler::Mutation> mutations,
+                                        std::optional<scheduler::AddedFence> fence = {});
 
 }  // namespace linsift::checker

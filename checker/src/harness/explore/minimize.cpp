@@ -69,7 +69,7 @@ class Minimizer final : public Trials {
   Minimizer(const Task& task, FailureKind kind, Sample failing, Channel& parent,
             std::atomic<std::uint64_t>& executions)
       : task_(task),
-        budget_divisor_(task.settings.mutation ? kMutantBudgetDivisor : 1),
+        budget_divisor_(task.settings.is_mutated() ? kMutantBudgetDivisor : 1),
         kind_(kind),
         parent_(parent),
         executions_(executions),
@@ -271,7 +271,7 @@ std::vector<Sample> minimize(const Task& task, FailureKind kind, const Sample& f
 std::optional<Findings> repeat(const Task& task, FailureKind kind, const Sample& sample,
                                bool for_report) {
   FreshRunner runner(task);
-  const bool traced = for_report && !task.settings.mutation;
+  const bool traced = for_report && !task.settings.is_mutated();
   Replayed replayed =
       replay(runner, task, sample,
              {.report = traced, .diagnostics = traced, .race = kind == FailureKind::kDataRace});

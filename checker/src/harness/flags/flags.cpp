@@ -129,6 +129,10 @@ class Flags::Parser {
     add("--non-blocking", "Fail if a thread cannot finish while the others stand still",
         &Options::non_blocking);
     add("--mutate", "Weaken each memory order, and list what the test catches", &Options::mutate);
+    add("--repair", "If it fails, find the least memory orders with which it passes",
+        &Options::repair);
+    add("--weakest", "Find memory orders that can be weakened together", &Options::weakest);
+    add("--keep-going", "List each distinct failure, and not only the first", &Options::keep_going);
     add_list("--allow", "LIMIT[:NAME]", "Accept a limit that a run names; repeatable",
              &Options::allow, allowance);
     add("--jobs", "N", "Worker processes (1)", &Options::jobs, number<int>(1, kMostJobs));

@@ -1,6 +1,7 @@
 #include "flags/resolve.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <optional>
 #include <utility>
@@ -12,6 +13,13 @@
 
 namespace linsift::checker {
 namespace {
+
+// The flags that search the test more than once, on simulated threads.
+constexpr std::array<std::pair<const char*, bool Options::*>, 4> kFurtherRuns = {
+    {{"--mutate", &Options::mutate},
+     {"--repair", &Options::repair},
+     {"--weakest", &Options::weakest},
+     {"--keep-going", &Options::keep_going}}};
 
 class Resolver {
  public:
@@ -111,7 +119,7 @@ absl::StatusOr<Options> resolve(const Options& defaults, const Flags& flags, Bui
     resolver.forbid("--non-blocking", &Options::non_blocking, reason);
     resolver.forbid("--early-timeouts", &Options::early_timeouts, reason);
     resolver.forbid("--leaks", &Options::leaks, reason);
-    resolver.forbid("--mutate", &Options::mutate, reason);
+    for (const auto& [flag, field] : kFurtherRuns) resolver.forbid(flag, field, reason);
     resolver.forbid("--replay", &Options::replay, reason);
   } else {
     resolver.forbid(
@@ -121,11 +129,16 @@ absl::StatusOr<Options> resolve(const Options& defaults, const Flags& flags, Bui
   if (options.replay.empty()) {
     resolver.forbid("--break-at", &Options::break_at, "needs --replay");
   } else {
-    resolver.forbid("--mutate", &Options::mutate, "cannot be used with --replay");
+    for (const auto& [flag, field] : kFurtherRuns) {
+      resolver.forbid(flag, field, "cannot be used with --replay");
+    }
     resolver.forbid("--scenario", &Options::scenario, "cannot be used with --replay");
   }
   if (!options.scenario.empty() && (flags.has("--scenario") || !flags.has("--long-run"))) {
     resolver.forbid("--long-run", &Options::long_run, "cannot be used with --scenario");
+  }
+  if (options.weakest && (flags.has("--weakest") || !flags.has("--mutate"))) {
+    resolver.forbid("--mutate", &Options::mutate, "cannot be used with --weakest");
   }
   if (!resolver.status.ok()) return resolver.status;
   if (!resolver.dropped.empty()) {
@@ -133,7 +146,9 @@ absl::StatusOr<Options> resolve(const Options& defaults, const Flags& flags, Bui
                     " cannot apply here, and did not.");
   }
 
-  if (options.mutate && !flags.has("--memory")) options.memory = Memory::kWeak;
+  if (options.mutate) options.weakest = false;
+  if (options.weakest && !flags.has("--mode")) options.mode = Mode::kExhaustive;
+  if ((options.mutate || options.weakest) && !flags.has("--memory")) options.memory = Memory::kWeak;
   if (options.mode == Mode::kExhaustive && options.memory == Memory::kMix)
     options.memory = Memory::kSc;
   if (options.out.empty()) {

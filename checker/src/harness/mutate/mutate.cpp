@@ -42,7 +42,7 @@ absl::Status run_mutant(Mutant& mutant, const Definition& definition, const Opti
     return absl::OkStatus();
   }
   const absl::StatusOr<Findings> findings = explore_mutant(
-      definition, options, {site.file, site.line, site.kind, *site.order, *mutant.weakened});
+      definition, options, {{site.file, site.line, site.kind, *site.order, *mutant.weakened}});
   if (!findings.ok()) return findings.status();
   mutant.executions = findings->executions;
   if (findings->failure) {
@@ -68,8 +68,7 @@ absl::StatusOr<Findings> mutate(const Definition& definition, const Options& opt
   if (unmutated->sites.empty()) {
     findings.status = TestStatus::kInconclusive;
     findings.summary =
-        "the test passes, but --mutate found no atomic operation in its source (is it built with "
-        "-g?)";
+        "the test passes, but --mutate found no atomic operation with a line of its source";
     return std::move(findings);
   }
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "execution/end.h"
+#include "execution/schedule.h"
 #include "linsift/any_model.h"
 #include "linsift/detail/erased.h"
 #include "linsift/options.h"
@@ -27,6 +29,12 @@ struct OperationDefinition {
   bool no_effect = false;  // The model is not shown it.
 };
 
+// What tells one failure from another: see explore/symptoms.h.
+struct Symptom {
+  scheduler::End kind = scheduler::End::kFinished;
+  std::vector<std::string> marks = {};  // Sorted.
+};
+
 using Routines = std::vector<std::shared_ptr<detail::Routine>>;
 
 struct Definition {
@@ -44,6 +52,10 @@ struct Definition {
   Options options;                     // The test's defaults, before flags.
   std::string file;                    // Where the user declared it.
   int line = 0;
+  // What --keep-going has listed. An execution that ends in such a failure counts as passed, and
+  // one with such a race goes on.
+  std::vector<Symptom> known_failures;
+  std::vector<scheduler::KnownRace> known_races;
 };
 
 }  // namespace linsift::checker

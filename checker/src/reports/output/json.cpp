@@ -3,6 +3,7 @@
 #include <array>
 
 #include "schedule/schedule_file.h"
+#include "terminal/report.h"
 #include "terminal/run.h"
 #include "text/json.h"
 
@@ -10,6 +11,32 @@ namespace linsift::checker {
 namespace {
 
 using histories::Json;
+
+Json changes_json(const OrderAdvice& advice) {
+  Json changes = Json::array_of(advice.changes, [](const scheduler::Mutation& change) {
+    return Json::object({{"file", change.file},
+                         {"line", change.line},
+                         {"operation", name_of(change.kind)},
+                         {"from", name_of(change.from)},
+                         {"to", name_of(change.to)}});
+  });
+  if (const auto& fence = advice.fence) {
+    changes.push(Json::object({{"file", fence->file},
+                               {"line", fence->line},
+                               {"operation", "fence"},
+                               {"from", Json()},
+                               {"to", name_of(fence->order)},
+                               {"place", fence->after ? "after" : "before"}}));
+  }
+  return changes;
+}
+
+void add_advice(Json& object, const std::string& key, const OrderAdvice& advice) {
+  constexpr std::array kResults = {"confirmed", "unconfirmed", "algorithm", "library", "undecided"};
+  object.set(key, changes_json(advice));
+  object.set(key + "_result", kResults.at(static_cast<std::size_t>(advice.outcome)));
+  if (!advice.patch.empty()) object.set("patch", advice.patch).set("patch_root", advice.patch_root);
+}
 
 void add_failure(Json& object, const Failure& failure) {
   const auto add_text = [&](std::string_view key, const std::string& text) {
@@ -28,6 +55,7 @@ void add_failure(Json& object, const Failure& failure) {
     if (failure.saved.schedule.empty()) add_text("schedule_text", failure.shrunk.schedule);
   }
   if (failure.original) object.set("original_scenario", failure.shown.original_scenario);
+  if (failure.cure) object.set("cure", changes_json(*failure.cure));
   if (const auto& rate = failure.rate) {
     object.set("rate", Json::object({{"failures", rate->failures}, {"executions", rate->rounds}}));
   }
@@ -42,6 +70,12 @@ void add_limits(Json& object, const Findings& findings) {
   Json by_name = Json::object();
   for (const auto& [name, list] : subjects) by_name.set(name, Json::array_of(list));
   if (!subjects.empty()) object.set("limit_subjects", by_name);
+}
+
+Json failure_json(const Failure& failure) {
+  Json object = Json::object();
+  add_failure(object, failure);
+  return object.set("message", headline(failure));
 }
 
 Json mutant_json(const Mutant& mutant) {
@@ -82,6 +116,14 @@ std::string run_json(const TestRun& run) {
   if (!findings.notes.empty()) object.set("notes", Json::array_of(findings.notes));
   if (findings.mutation) {
     object.set("mutants", Json::array_of(findings.mutation->mutants, mutant_json));
+  }
+  if (findings.repair) add_advice(object, "repair", *findings.repair);
+  if (findings.weakest) add_advice(object, "weakest", *findings.weakest);
+  if (findings.further_failures) {
+    Json failures = Json::array();
+    if (findings.failure) failures.push(failure_json(*findings.failure));
+    for (const Failure& failure : *findings.further_failures) failures.push(failure_json(failure));
+    object.set("failures", failures);
   }
   if (findings.overlapped) object.set("overlapped", *findings.overlapped);
   if (findings.suppressed_races) object.set("suppressed_races", *findings.suppressed_races);

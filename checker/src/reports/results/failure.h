@@ -13,6 +13,7 @@
 #include "explain/hint.h"
 #include "linsift/detail/erased.h"
 #include "linsift/history.h"
+#include "results/advice.h"
 #include "results/scenario.h"
 #include "text/quantity.h"
 
@@ -64,7 +65,8 @@ struct Presentation {
   std::vector<detail::Returns> returns;  // By action number.
   std::vector<std::uint32_t> actions;    // The action number of each operation of the history.
   std::vector<detail::Returns> returns_by_name;  // By index in History::names.
-  std::optional<Hint> hint;
+  std::optional<Hint> hint;                      // Only if the whole test passed with it.
+  std::string refutation;  // Or how the test failed with the contract that this history suggests.
   std::vector<std::string> command;  // That replays it or, on real threads, tries again. Unquoted.
 };
 
@@ -78,6 +80,7 @@ struct Failure {
   std::optional<scheduler::Trace> trace;
   std::optional<FailureRate> rate;
   bool weak_memory = false;
+  std::optional<OrderAdvice> cure;  // For its own scenario.
   SavedFiles saved;
   Presentation shown;
 };

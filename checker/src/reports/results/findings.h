@@ -41,6 +41,10 @@ struct Findings {
   std::optional<MutationRun> mutation;
   std::optional<CutOff> cut_off;
   std::optional<Failure> failure;  // Exactly if it failed.
+  // Each is present if its flag was given.
+  std::optional<std::vector<Failure>> further_failures;
+  std::optional<OrderAdvice> repair;
+  std::optional<OrderAdvice> weakest;
 };
 
 struct TestRun {

@@ -135,9 +135,10 @@ std::string report_page(const Failure& failure) {
   page.weak_memory = std::ranges::any_of(words.trace().events, &Event::missed);
   StepWriter(words, page).write();
 
-  std::vector<Section> notes = {hint_section(words),        stacks_section(words),
-                                weak_memory_section(words), switches_section(words),
-                                scenario_section(words),    lines_section(words)};
+  std::vector<Section> notes = {cure_section(words),     hint_section(words),
+                                stacks_section(words),   weak_memory_section(words),
+                                switches_section(words), scenario_section(words),
+                                lines_section(words)};
   std::ranges::move(replay_sections(words), std::back_inserter(notes));
   for (Section& note : notes) {
     if (note.text.empty()) continue;

@@ -139,6 +139,10 @@ Section weak_memory_section(const Wording& words) {
   const auto add = [&](const std::string& label, const Event& event) {
     Row& row = rows.emplace_back(words.row(label, event));
     row.insert(row.begin() + 1, absl::StrCat("step ", event.number, ", thread ", event.thread));
+    if (event.frames.empty() || event.frames[0].library_source.file.empty()) return;
+    const scheduler::Frame inside{"", event.frames[0].library_source};
+    rows.push_back({"", "", "  in " + histories::abbreviated(event.frames[0].library_function), "",
+                    words.line(inside.source), words.code({inside})});
   };
   int count = 0;
   for (const Event& event : trace.events) {

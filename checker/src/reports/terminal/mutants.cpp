@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "schedule/schedule_file.h"
 #include "terminal/run.h"
+#include "terminal/sections.h"
 #include "text/escape.h"
 #include "text/table.h"
 
@@ -13,11 +14,6 @@ namespace {
 
 using histories::printable;
 using scheduler::name_of;
-
-std::string operation_text(scheduler::AccessKind kind) {
-  return kind == scheduler::AccessKind::kFailedCompareExchange ? "compare-exchange failure"
-                                                               : std::string(name_of(kind));
-}
 
 std::string change_text(const Mutant& mutant) {
   if (!mutant.site.order || !mutant.weakened) return "";
@@ -55,7 +51,7 @@ std::string table(const std::vector<Mutant>& mutants) {
   rows.reserve(mutants.size());
   for (const Mutant& mutant : mutants) {
     rows.push_back({absl::StrCat(printable(mutant.site.file.substr(shared)), ":", mutant.site.line),
-                    operation_text(mutant.site.kind), change_text(mutant), result_text(mutant)});
+                    operation_name(mutant.site.kind), change_text(mutant), result_text(mutant)});
   }
   std::string text = "Each memory order, weakened by one step";
   if (shared > 0) text += ", in " + printable(mutants.front().site.file.substr(0, shared));

@@ -167,10 +167,17 @@ Section order_section(const Wording& words) {
 }
 
 Section hint_section(const Wording& words) {
-  const auto& hint = words.failure().shown.hint;
+  const Presentation& shown = words.failure().shown;
+  const auto& hint = shown.hint;
+  if (!shown.refutation.empty()) {
+    return {"A weaker contract does not help",
+            "  One would accept this history, but the test fails with it too:\n  " +
+                printable(shown.refutation) + ".\n"};
+  }
   if (!hint) return {};
-  std::string text = "  " + capitalized(printable(hint->sentence)) +
-                     ".\n  If that is all the container promises, declare it:\n";
+  std::string text =
+      "  " + capitalized(printable(hint->sentence)) +
+      ".\n  The whole test passes with it. If that is all the container promises, declare it:\n";
   for (const std::string& line : hint->declarations) text += "    " + printable(line) + "\n";
   return {"Hint", text};
 }

@@ -42,6 +42,11 @@ bool wants_color(std::FILE* stream) {
   return isatty(fileno(stream)) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
+std::string section_text(const Section& section, bool color) {
+  if (section.text.empty()) return "";
+  return "\n" + (color ? colored(section) : section.heading + "\n" + section.text);
+}
+
 std::string report_text(const Failure& failure, bool color) {
   const Wording words(failure);
   std::vector<Section> sections = {
@@ -49,15 +54,13 @@ std::string report_text(const Failure& failure, bool color) {
       hint_section(words),     stacks_section(words),   weak_memory_section(words),
       switches_section(words), steps_section(words),    lines_section(words)};
   std::ranges::move(replay_sections(words), std::back_inserter(sections));
+  sections.push_back(cure_section(words));
 
   std::string out = headline(failure);
   if (!out.ends_with('.')) out += '.';
   out = color ? "\x1b[1;31m" + out + "\x1b[0m\n" : out + "\n";
   for (const std::string& need : needs(words)) out += need + "\n";
-  for (const Section& section : sections) {
-    if (section.text.empty()) continue;
-    out += "\n" + (color ? colored(section) : section.heading + "\n" + section.text);
-  }
+  for (const Section& section : sections) out += section_text(section, color);
   return out;
 }
 

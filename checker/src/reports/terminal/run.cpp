@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_format.h"
 #include "terminal/report.h"
+#include "terminal/sections.h"
 #include "text/escape.h"
 
 namespace linsift::checker {
@@ -47,7 +48,16 @@ std::string run_text(const TestRun& run, bool color) {
   text += "\n";
   for (const std::string& note : findings.notes) text += "  " + printable(note) + "\n";
   text += outcomes_text(findings.outcomes);
-  if (findings.failure) text += "\n" + report_text(*findings.failure, color) + "\n";
+  if (findings.failure) text += "\n" + report_text(*findings.failure, color);
+  if (findings.repair) text += section_text(repair_section(*findings.repair), color);
+  for (std::size_t i = 0; findings.further_failures && i < findings.further_failures->size(); ++i) {
+    const Failure& failure = (*findings.further_failures)[i];
+    absl::StrAppendFormat(&text, "\n%s %s (%s), failure %d of %d\n\n%s", label(run, color),
+                          printable(run.test), std::string(name_of(failure.kind)), i + 2,
+                          findings.further_failures->size() + 1, report_text(failure, color));
+  }
+  if (findings.weakest) text += section_text(weakest_section(*findings.weakest), color);
+  if (findings.failure) text += "\n";
   return findings.mutation ? text + mutants_text(*findings.mutation) : text;
 }
 

@@ -16,6 +16,9 @@ struct Section {
   bool copyable = false;  // It is a command, or a line to paste.
 };
 
+// After a blank line. Nothing if it has no text.
+std::string section_text(const Section& section, bool color);
+
 // What follows it on a line points at the fault.
 inline constexpr char kMarker[] = "<-- ";
 
@@ -46,6 +49,13 @@ Section steps_section(const Wording& words);
 std::string remark(const Wording& words, const scheduler::Event& event);
 // "the last 2 steps repeat 499 more times". Usually empty.
 std::string repetition(const scheduler::Event& event);
+
+// The memory orders that cure the failure's own scenario; and what --repair and --weakest found.
+Section cure_section(const Wording& words);
+Section repair_section(const OrderAdvice& repair);
+Section weakest_section(const OrderAdvice& weakest);
+// "load", or "compare-exchange failure".
+std::string operation_name(scheduler::AccessKind kind);
 
 // The command, the line to paste, and the files.
 std::vector<Section> replay_sections(const Wording& words);

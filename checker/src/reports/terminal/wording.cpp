@@ -56,7 +56,10 @@ std::string capitalized(std::string text) {
 
 Wording::Wording(const Failure& failure) : failure_(failure) {
   const auto note = [&](const Frames& frames) {
-    for (const scheduler::Frame& frame : frames) short_paths_[frame.source.file];
+    for (const scheduler::Frame& frame : frames) {
+      short_paths_[frame.source.file];
+      short_paths_[frame.library_source.file];
+    }
   };
   for (const Event& event : trace().events) note(event.frames);
   for (const Event& event : trace().race) note(event.frames);
@@ -203,6 +206,10 @@ histories::Row Wording::row(const std::string& label, const Event& event) const 
 std::string Wording::stack(const Frames& frames, const std::string& indent) const {
   constexpr std::size_t kDeepest = 8;
   std::vector<histories::Row> rows;
+  if (!frames.empty() && !frames[0].library_source.file.empty()) {
+    const scheduler::Frame inside{frames[0].library_function, frames[0].library_source};
+    rows.push_back({abbreviated(inside.function), line(inside.source), code({inside})});
+  }
   std::size_t next = 0;
   while (next < frames.size() && rows.size() < kDeepest) {
     const scheduler::Frame& frame = frames[next];

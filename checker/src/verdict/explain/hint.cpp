@@ -26,11 +26,13 @@ struct Contract {
   std::string description;  // Empty for the model as it is.
 };
 
-std::vector<Contract> contracts_from(Identity own, const History& history) {
+std::vector<Contract> contracts_from(Identity own, std::span<const History> histories) {
   std::vector<Contract> contracts = {{own, ""}};
   const Family family = own.family;
-  const bool refuses = std::ranges::any_of(history.operations, [](const Operation& each) {
-    return each.result == Value(false) && each.args.size() == 1;
+  const bool refuses = std::ranges::any_of(histories, [](const History& history) {
+    return std::ranges::any_of(history.operations, [](const Operation& each) {
+      return each.result == Value(false) && each.args.size() == 1;
+    });
   });
   if ((family == Family::kQueue || family == Family::kStack) && own.bound != 0 && !refuses) {
     contracts.push_back({{family}, "a model with no capacity"});
@@ -119,8 +121,7 @@ Hint hint_for(const Contract& contract, const AnyModel& model, std::vector<std::
         absl::StrCat("test.model(", declaration_of(contract.identity), ");"));
   }
   for (const std::string& name : hint.may_fail) {
-    hint.declarations.push_back(
-        absl::StrCat("test.op(", histories::Json(name).text(), ", ...).may_fail();"));
+    hint.declarations.push_back(may_fail_declaration(name));
   }
   if (!hint.may_fail.empty()) {
     absl::StrAppend(&hint.sentence, hint.sentence.empty() ? "a contract" : "", " in which ",
@@ -133,20 +134,34 @@ Hint hint_for(const Contract& contract, const AnyModel& model, std::vector<std::
 
 }  // namespace
 
-std::optional<Hint> weaker_contract(const AnyModel& model, const History& history,
+std::string may_fail_declaration(const std::string& operation) {
+  return absl::StrCat("test.op(", histories::Json(operation).text(), ", ...).may_fail();");
+}
+
+std::optional<Hint> weaker_contract(const AnyModel& model, std::span<const History> histories,
                                     const Settings& settings) {
   const Identity own = model.specification().identity();
-  if (own.family == Family::kCustom || history.operations.size() > kMostOperations)
-    return std::nullopt;
-  Trial trial(model, history, settings);
-  for (const Contract& contract : contracts_from(own, history)) {
+  if (own.family == Family::kCustom) return std::nullopt;
+  std::vector<Trial> trials;
+  for (const History& history : histories) {
+    if (history.operations.size() > kMostOperations) return std::nullopt;
+    trials.emplace_back(model, history, settings);
+  }
+  for (const Contract& contract : contracts_from(own, histories)) {
     const absl::StatusOr<AnyModel> weaker =
         built_in(contract.identity, model.specification().init());
     if (!weaker.ok()) continue;
-    if (!contract.description.empty() && trial.accepts(*weaker, {}))
-      return hint_for(contract, *weaker, {});
-    std::vector<std::string> names = trial.names_to_excuse(*weaker);
-    if (!names.empty()) return hint_for(contract, *weaker, std::move(names));
+    std::vector<std::string> may_fail;
+    const auto accepts = [&](Trial& trial) {
+      if (!contract.description.empty() && trial.accepts(*weaker, {})) return true;
+      const std::vector<std::string> names = trial.names_to_excuse(*weaker);
+      for (const std::string& name : names) {
+        if (std::ranges::count(may_fail, name) == 0) may_fail.push_back(name);
+      }
+      return !names.empty();
+    };
+    if (std::ranges::all_of(trials, accepts))
+      return hint_for(contract, *weaker, std::move(may_fail));
   }
   return std::nullopt;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,15 @@ struct Hint {
   std::vector<std::string> may_fail;
 };
 
-// The strongest such contract. Nothing if there is none, or none is found within the budgets.
-std::optional<Hint> weaker_contract(const AnyModel& model, const History& history,
+// The strongest contract that accepts all the histories. Nothing if there is none, or none is found
+// within the budgets.
+std::optional<Hint> weaker_contract(const AnyModel& model, std::span<const History> histories,
                                     const Settings& settings = {});
+inline std::optional<Hint> weaker_contract(const AnyModel& model, const History& history,
+                                           const Settings& settings = {}) {
+  return weaker_contract(model, std::span(&history, 1), settings);
+}
+
+std::string may_fail_declaration(const std::string& operation);
 
 }  // namespace linsift::checker

@@ -62,7 +62,7 @@ class Ring {
   };
   std::atomic<int> head_{0};
   std::atomic<int> tail_{0};
-  Slot slots_[8];
+  Slot slots_[256];
 };
 
 class Accounts {

@@ -41,6 +41,7 @@ class Describer {
     }
     trace_.elapsed = raw_.elapsed;
     trace_.failure = frames(raw_.failure);
+    if (!trace_.failure.empty()) add_library_line(raw_.failure, trace_.failure[0]);
     return std::move(trace_);
   }
 
@@ -68,6 +69,9 @@ class Describer {
       made.place = namer_.place(access, when);
     }
     made.frames = frames(stack);
+    // Inside a lock or an allocator there is nothing to learn.
+    if (access.kind <= AccessKind::kWrite && !made.frames.empty())
+      add_library_line(stack, made.frames[0]);
     if (made.frames.size() > 1 && is_forwarded(access, stack))
       made.frames.erase(made.frames.begin());
     return made;

@@ -93,6 +93,19 @@ const Caller& caller_of(std::uintptr_t return_address) {
   return entry->second;
 }
 
+void add_library_line(const CallStack& stack, Frame& innermost) {
+  for (const std::uintptr_t address : stack) {
+    for (const auto& [function, source] : caller_of(address).scopes) {
+      if (source.file.empty() || is_atomic_header(source.file)) continue;
+      if (!is_plumbing_file(source.file)) return;
+      if (source.file.find("/c++/") == std::string::npos) continue;
+      innermost.library_function = "std::" + function_name(function);
+      innermost.library_source = source;
+      return;
+    }
+  }
+}
+
 Frames user_frames(const CallStack& stack) {
   Frames frames;
   for (const std::uintptr_t address : stack) {

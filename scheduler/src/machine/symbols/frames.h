@@ -28,5 +28,7 @@ const Caller& caller_of(std::uintptr_t return_address);
 // Leaves out the standard library, the runtimes and linsift. Any other library is the user's,
 // wherever it is installed. Without debug information, a frame has its symbol and no line.
 Frames user_frames(const CallStack& stack);
+// Fills in what the first of them says of the standard library.
+void add_library_line(const CallStack& stack, Frame& innermost);
 
 }  // namespace linsift::scheduler::symbols

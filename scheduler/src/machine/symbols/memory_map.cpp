@@ -82,14 +82,16 @@ MemoryMap::MemoryMap(const RawTrace& raw, const TraceRoot& root) : raw_(raw) {
   for (const RawEvent& event : raw.events) doubt_array(event);
 }
 
-// A header with entries after it looks like an array, until an atomic access misses the atomics.
+// A header with entries after it looks like an array of headers. So without the word of new[] or of
+// an allocator, only atomics that lie where the type has them make a block an array of a class.
 void MemoryMap::doubt_array(const RawEvent& event) {
-  if (event.block < 0 || !is_atomic(event.access.kind)) return;
+  if (event.block < 0) return;
   Object& block = blocks_[event.block];
+  if (!block.is_array() || block.type_is_sure || raw_.blocks[event.block].by_array_new) return;
   const std::uintptr_t address = event.access.address;
-  block.is_header |= block.is_array() && !block.type_is_sure &&
-                     address >= block.origin + block.type->size && has_atomics(*block.type) &&
-                     !block.scalar(address).atomic;
+  const bool misses = is_atomic(event.access.kind) && address >= block.origin + block.type->size &&
+                      !block.scalar(address).atomic;
+  block.is_header = has_atomics(*block.type) ? misses : block.type->kind == Type::Kind::kClass;
 }
 
 Object& MemoryMap::add_block(std::uintptr_t address, std::size_t size, std::uint32_t allocated) {

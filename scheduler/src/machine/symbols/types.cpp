@@ -104,6 +104,15 @@ bool is_reserved(std::string_view name) {
   return name.starts_with("__") || name.starts_with("_M_");
 }
 
+// Whether it shares its place with another of the user's members, as in a union: nothing says
+// which of them an access means.
+bool has_rival(const Type& type, const Type::Member& member, std::size_t offset) {
+  return std::ranges::any_of(type.members, [&](const Type::Member& other) {
+    return &other != &member && other.offset == member.offset && !other.name.empty() &&
+           !is_reserved(other.name) && offset - other.offset < other.type->size;
+  });
+}
+
 }  // namespace
 
 const Type* type_from(std::optional<Dwarf_Die> die) {
@@ -168,7 +177,7 @@ Part part_at(const Type& type, std::size_t offset, std::size_t size) {
       continue;
     }
     const Type::Member* member = member_at(*at, offset);
-    if (member == nullptr) break;
+    if (member == nullptr || has_rival(*at, *member, offset)) break;
     const std::string& name = member->name;
     if (!is_reserved(name)) {
       if (!name.empty()) absl::StrAppend(&part.path, ".", name);

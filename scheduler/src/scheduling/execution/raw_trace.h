@@ -20,6 +20,7 @@ struct RawBlock {
   std::size_t size = 0;
   std::uint32_t allocated = 0;  // The numbers of its events; 0 if it was not freed.
   std::uint32_t freed = 0;
+  bool by_array_new = false;
 };
 
 struct RawEvent {

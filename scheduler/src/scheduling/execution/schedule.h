@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "execution/access.h"
+#include "execution/trace.h"
 
 namespace linsift::scheduler {
 
@@ -64,6 +65,25 @@ struct Mutation {
   friend bool operator==(const Mutation&, const Mutation&) = default;
 };
 
+// A fence beside each atomic operation that one line of the user's source leads to, the standard
+// library's included. It is no step of its own.
+struct AddedFence {
+  std::string file;
+  int line = 0;
+  MemoryOrder order = MemoryOrder::kSeqCst;
+  bool after = false;
+
+  friend bool operator==(const AddedFence&, const AddedFence&) = default;
+};
+
+// A data race between these lines, in either order, does not end the execution.
+struct KnownRace {
+  SourceLine first;
+  SourceLine second;
+
+  friend bool operator==(const KnownRace&, const KnownRace&) = default;
+};
+
 // What decides which choices an execution has.
 struct Settings {
   bool plain_switches = false;  // Plain accesses to shared memory are switch points too.
@@ -77,7 +97,11 @@ struct Settings {
   HeapPolicy heap = HeapPolicy::kPoison;
   std::uint8_t spurious = 1;  // At most so many kSpurious choices of 1.
   std::uint8_t timeouts = 2;  // At most so many kTimeout choices of 1.
-  std::optional<Mutation> mutation;
+  std::vector<Mutation> mutations = {};
+  std::optional<AddedFence> fence = {};
+  std::vector<KnownRace> known_races = {};
+
+  bool is_mutated() const { return !mutations.empty() || fence; }
 
   friend bool operator==(const Settings&, const Settings&) = default;
 };

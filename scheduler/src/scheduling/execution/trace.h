@@ -29,6 +29,10 @@ struct SourceLine {
 struct Frame {
   std::string function;  // With no template arguments or parameters: `Stack::pop`. May be empty.
   SourceLine source;
+  // Of the innermost frame, if its line led into the standard library for more than an atomic
+  // operation: the innermost function and line there.
+  std::string library_function = {};
+  SourceLine library_source = {};
 
   friend bool operator==(const Frame&, const Frame&) = default;
 };

@@ -87,7 +87,7 @@ class Fields {
   const absl::Status& status() const { return status_; }
 
   std::string text(Text key) {
-    Text value = values_[key];
+    Text value = value_of(key);
     std::string result;
     if (!absl::ConsumePrefix(&value, "\"") || !absl::ConsumeSuffix(&value, "\"") ||
         !absl::CUnescape(value, &result)) {
@@ -99,7 +99,7 @@ class Fields {
   template <class N>
   N number(Text key) {
     std::uint64_t result = 0;
-    if (!absl::SimpleAtoi(values_[key], &result) || result > std::numeric_limits<N>::max()) {
+    if (!absl::SimpleAtoi(value_of(key), &result) || result > std::numeric_limits<N>::max()) {
       refuse(key);
     }
     return static_cast<N>(result);
@@ -107,7 +107,7 @@ class Fields {
 
   template <class E, std::size_t N>
   E one_of(Text key, const std::array<Text, N>& words) {
-    const auto found = std::ranges::find(words, values_[key]);
+    const auto found = std::ranges::find(words, value_of(key));
     if (found != words.end()) return static_cast<E>(found - words.begin());
     refuse(key);
     return E{};
@@ -135,6 +135,8 @@ class Fields {
   }
 
  private:
+  Text value_of(Text key) const { return has(key) ? values_.at(key) : Text(); }
+
   void refuse(Text key) {
     status_.Update(corrupt(absl::StrCat("its '", absl::CEscape(key.substr(0, 40)),
                                         "' line is missing, repeated or malformed")));
@@ -144,6 +146,11 @@ class Fields {
   std::vector<Text> choices_;
   absl::Status status_;
 };
+
+// The key of an item of a list: `key`, `key-2`, `key-3`.
+std::string nth(Text key, std::size_t index) {
+  return index == 0 ? std::string(key) : absl::StrCat(key, "-", index + 1);
+}
 
 absl::StatusOr<ScheduleFile> read_fields(Fields& fields, int version) {
   ScheduleFile file;
@@ -164,12 +171,26 @@ absl::StatusOr<ScheduleFile> read_fields(Fields& fields, int version) {
   settings.leaks = fields.has("leaks") && fields.one_of<bool>("leaks", kYesNo);
   if (fields.has("early-timeouts"))
     settings.early_timeouts = fields.number<std::int64_t>("early-timeouts");
-  if (fields.has("mutate-file")) {
-    settings.mutation = Mutation{.file = fields.text("mutate-file"),
-                                 .line = fields.number<int>("mutate-line"),
-                                 .kind = fields.one_of<AccessKind>("mutate-access", kAccesses),
-                                 .from = fields.one_of<MemoryOrder>("mutate-from", kOrders),
-                                 .to = fields.one_of<MemoryOrder>("mutate-to", kOrders)};
+  for (std::size_t i = 0; fields.has(nth("mutate-file", i)); ++i) {
+    settings.mutations.push_back(
+        {.file = fields.text(nth("mutate-file", i)),
+         .line = fields.number<int>(nth("mutate-line", i)),
+         .kind = fields.one_of<AccessKind>(nth("mutate-access", i), kAccesses),
+         .from = fields.one_of<MemoryOrder>(nth("mutate-from", i), kOrders),
+         .to = fields.one_of<MemoryOrder>(nth("mutate-to", i), kOrders)});
+  }
+  if (fields.has("fence-file")) {
+    settings.fence = {.file = fields.text("fence-file"),
+                      .line = fields.number<int>("fence-line"),
+                      .order = fields.one_of<MemoryOrder>("fence-order", kOrders),
+                      .after = fields.one_of<bool>("fence-after", kYesNo)};
+  }
+  const auto race_line = [&](std::size_t i) {
+    return SourceLine{fields.text(nth("known-race-file", i)),
+                      fields.number<int>(nth("known-race-line", i))};
+  };
+  for (std::size_t i = 0; fields.has(nth("known-race-file", i)); i += 2) {
+    settings.known_races.push_back({race_line(i), race_line(i + 1)});
   }
   file.schedule.choices = fields.choices();
   if (!fields.status().ok()) return fields.status();
@@ -221,12 +242,25 @@ std::string to_text(const ScheduleFile& file) {
   line("timeouts", int{settings.timeouts});
   line("early-timeouts", settings.early_timeouts);
   if (settings.leaks) line("leaks", word(kYesNo, true));
-  if (const std::optional<Mutation>& mutation = settings.mutation) {
-    line("mutate-file", quote(mutation->file));
-    line("mutate-line", mutation->line);
-    line("mutate-access", word(kAccesses, mutation->kind));
-    line("mutate-from", word(kOrders, mutation->from));
-    line("mutate-to", word(kOrders, mutation->to));
+  for (std::size_t i = 0; i < settings.mutations.size(); ++i) {
+    const Mutation& mutation = settings.mutations[i];
+    line(nth("mutate-file", i), quote(mutation.file));
+    line(nth("mutate-line", i), mutation.line);
+    line(nth("mutate-access", i), word(kAccesses, mutation.kind));
+    line(nth("mutate-from", i), word(kOrders, mutation.from));
+    line(nth("mutate-to", i), word(kOrders, mutation.to));
+  }
+  if (const std::optional<AddedFence>& fence = settings.fence) {
+    line("fence-file", quote(fence->file));
+    line("fence-line", fence->line);
+    line("fence-order", word(kOrders, fence->order));
+    line("fence-after", word(kYesNo, fence->after));
+  }
+  for (std::size_t i = 0; i < 2 * settings.known_races.size(); ++i) {
+    const KnownRace& race = settings.known_races[i / 2];
+    const SourceLine& source = i % 2 == 0 ? race.first : race.second;
+    line(nth("known-race-file", i), quote(source.file));
+    line(nth("known-race-line", i), source.line);
   }
   const std::vector<Choice>& choices = file.schedule.choices;
   for (std::size_t i = 0; i < choices.size(); ++i) {

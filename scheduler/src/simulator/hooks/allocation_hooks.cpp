@@ -41,6 +41,15 @@ void* get_or_throw(std::size_t size, std::size_t alignment, std::uintptr_t site)
   return block;
 }
 
+// A report takes the word of new[] for it that a block is an array.
+template <bool kIsArray>
+void* noted(void* block) {
+  if (kIsArray && machine::in_heap(address_of(block)) && rt.tracer.records()) {
+    rt.tracer.trace().blocks[sim::block_at(block)->life].by_array_new = true;
+  }
+  return block;
+}
+
 void give_back(void* block, std::uintptr_t site) {
   if (machine::in_heap(address_of(block))) {
     if (!sim::simulating()) return;
@@ -164,23 +173,26 @@ LINSIFT_EXPORT(int, mprotect, void* at, std::size_t size, int protection) {
 
 // ThreadSanitizer has its own of each of these, which would not come by way of malloc.
 
-#define LINSIFT_NEW_AND_DELETE(operator_new, operator_delete)                            \
-  void* operator_new(std::size_t size) { return get_or_throw(size, 1, LINSIFT_CALLER); } \
-  void* operator_new(std::size_t size, std::align_val_t alignment) {                     \
-    return get_or_throw(size, static_cast<std::size_t>(alignment), LINSIFT_CALLER);      \
-  }                                                                                      \
-  void* operator_new(std::size_t size, const std::nothrow_t&) noexcept {                 \
-    return get(size, 1, LINSIFT_CALLER);                                                 \
-  }                                                                                      \
-  void* operator_new(std::size_t size, std::align_val_t alignment,                       \
-                     const std::nothrow_t&) noexcept {                                   \
-    return get(size, static_cast<std::size_t>(alignment), LINSIFT_CALLER);               \
-  }                                                                                      \
-  void operator_delete(void* block) noexcept { give_back(block, LINSIFT_CALLER); }       \
-  LINSIFT_DELETE(operator_delete, std::size_t)                                           \
-  LINSIFT_DELETE(operator_delete, std::align_val_t)                                      \
-  LINSIFT_DELETE(operator_delete, std::size_t, std::align_val_t)                         \
-  LINSIFT_DELETE(operator_delete, const std::nothrow_t&)                                 \
+#define LINSIFT_NEW_AND_DELETE(operator_new, operator_delete, is_array)                     \
+  void* operator_new(std::size_t size) {                                                    \
+    return noted<is_array>(get_or_throw(size, 1, LINSIFT_CALLER));                          \
+  }                                                                                         \
+  void* operator_new(std::size_t size, std::align_val_t alignment) {                        \
+    return noted<is_array>(                                                                 \
+        get_or_throw(size, static_cast<std::size_t>(alignment), LINSIFT_CALLER));           \
+  }                                                                                         \
+  void* operator_new(std::size_t size, const std::nothrow_t&) noexcept {                    \
+    return noted<is_array>(get(size, 1, LINSIFT_CALLER));                                   \
+  }                                                                                         \
+  void* operator_new(std::size_t size, std::align_val_t alignment,                          \
+                     const std::nothrow_t&) noexcept {                                      \
+    return noted<is_array>(get(size, static_cast<std::size_t>(alignment), LINSIFT_CALLER)); \
+  }                                                                                         \
+  void operator_delete(void* block) noexcept { give_back(block, LINSIFT_CALLER); }          \
+  LINSIFT_DELETE(operator_delete, std::size_t)                                              \
+  LINSIFT_DELETE(operator_delete, std::align_val_t)                                         \
+  LINSIFT_DELETE(operator_delete, std::size_t, std::align_val_t)                            \
+  LINSIFT_DELETE(operator_delete, const std::nothrow_t&)                                    \
   LINSIFT_DELETE(operator_delete, std::align_val_t, const std::nothrow_t&)
 #define LINSIFT_DELETE(operator_delete, ...) \
   void operator_delete(void* block, __VA_ARGS__) noexcept { give_back(block, LINSIFT_CALLER); }
@@ -188,8 +200,9 @@ LINSIFT_EXPORT(int, mprotect, void* at, std::size_t size, int protection) {
 using linsift::scheduler::get;
 using linsift::scheduler::get_or_throw;
 using linsift::scheduler::give_back;
+using linsift::scheduler::noted;
 
 #pragma GCC visibility push(default)
-LINSIFT_NEW_AND_DELETE(operator new, operator delete)
-LINSIFT_NEW_AND_DELETE(operator new[], operator delete[])
+LINSIFT_NEW_AND_DELETE(operator new, operator delete, false)
+LINSIFT_NEW_AND_DELETE(operator new[], operator delete[], true)
 #pragma GCC visibility pop

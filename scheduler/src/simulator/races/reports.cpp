@@ -99,12 +99,17 @@ void take(const void* report, bool hidden) {
 
 bool race_found() { return found.load(std::memory_order_acquire); }
 
-Race take_race() {
+Race last_race() {
   Race race;
   for (const Caught& each : caught) {
     CallStack stack(each.stack.begin(), std::ranges::find(each.stack, 0));
     race.push_back({each.kernel_id, each.access, std::move(stack)});
   }
+  return race;
+}
+
+Race take_race() {
+  Race race = last_race();
   found = false;
   return race;
 }

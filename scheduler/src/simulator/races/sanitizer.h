@@ -40,6 +40,7 @@ using Race = std::vector<RawRaceAccess>;
 
 // Whether there is a race that no suppression hides, and that has not been taken.
 bool race_found();
+Race last_race();
 Race take_race();
 std::uint64_t suppressed_races();
 

@@ -111,12 +111,15 @@ template <class T>
   auto& [kind, order, operand, update, expected, failure, weak] = operation;
   const bool exchanges = kind == AccessKind::kCompareExchange;
   const bool reads = kind != AccessKind::kStore;
+  const AddedFence* added = nullptr;
   if (rt.sites.are_visited()) [[unlikely]] {
+    added = rt.sites.added_fence();
     order = rt.sites.visit(kind, order);
     if (exchanges) failure = rt.sites.visit(AccessKind::kFailedCompareExchange, failure);
   }
   Access access{address_of(at), sizeof(T), kind, order};
   begin_access(access);
+  if (added != nullptr && !added->after) rt.ordering.fence_within_step(added->order);
 
   const T old = *at;
   const bool spurious = weak && old == expected && rt.choices.spend(ChoiceKind::kSpurious);
@@ -141,6 +144,7 @@ template <class T>
   if (wrote) note_atomic(written);
 
   if (mode.sanitized) rt.ordering.atomic(access, {.saw = saw, .missed = missed, .wrote = wrote});
+  if (added != nullptr && added->after) rt.ordering.fence_within_step(added->order);
 
   const Bits seen = reads ? read : written;
   const auto value = static_cast<std::uint64_t>(seen + (seen >> 64) * 31);

@@ -3,6 +3,7 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sys/auxv.h>
+#include <ucontext.h>
 
 #include <array>
 #include <atomic>
@@ -15,6 +16,13 @@
 #include <utility>
 
 #include "platform/linking.h"
+
+// The script that --break-at saves reads these. A thread's registers are zero while it runs.
+extern "C" {
+[[gnu::visibility("default")]] int linsift_running;
+[[gnu::visibility("default")]] std::array<greg_t, 8>
+    linsift_suspended[linsift::scheduler::kMaxThreads + 1];
+}
 
 namespace linsift::scheduler::contexts {
 namespace {
@@ -41,6 +49,7 @@ constinit boost::fibers::scheduler* boost_scheduler = nullptr;
 constinit boost::fibers::context* last_made = nullptr;
 void (*live)() = nullptr;
 constinit bool writes_thread_pointer = false;
+constinit bool shown_to_debugger = false;
 
 void adopt(std::uintptr_t pointer) { machine::set_thread_pointer(pointer, writes_thread_pointer); }
 
@@ -106,7 +115,21 @@ bool park_thread(int thread) {
   return error == 0;
 }
 
+// Its frame stands for as long as the thread is suspended, so those registers stay good.
+[[gnu::noinline]] void suspend_visibly(std::ptrdiff_t thread) {
+  ucontext_t context;
+  getcontext(&context);
+  const greg_t* const saved = context.uc_mcontext.gregs;
+  linsift_suspended[thread] = {saved[REG_RIP], saved[REG_RSP], saved[REG_RBP], saved[REG_RBX],
+                               saved[REG_R12], saved[REG_R13], saved[REG_R14], saved[REG_R15]};
+  linsift_running = static_cast<int>(running - all.data());
+  boost_scheduler->suspend();
+  linsift_suspended[thread] = {};
+}
+
 }  // namespace
+
+void show_to_debugger(bool shown) { shown_to_debugger = shown; }
 
 void start(void (*life)()) {
   live = life;
@@ -135,7 +158,11 @@ void switch_to(int thread) {
   Context& self = *running;
   running = &all[thread];
   adopt(all[kHost].thread_pointer);  // Boost.Fiber keeps its own state in thread-local storage.
-  boost_scheduler->suspend();
+  if (shown_to_debugger) [[unlikely]] {
+    suspend_visibly(&self - all.data());
+  } else {
+    boost_scheduler->suspend();
+  }
   adopt(self.thread_pointer);
   if (self.discarded) [[unlikely]] {
     return_to_bottom();

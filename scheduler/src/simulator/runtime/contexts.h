@@ -27,6 +27,8 @@ void start(void (*life)());
 bool prepare(int thread);
 
 void switch_to(int thread);
+// Whether switches note the registers from which a debugger can unwind a suspended thread.
+void show_to_debugger(bool shown);
 // The next switch to `thread` drops its stack, with no unwinding, and begins a new life.
 void discard(int thread);
 // Drops the calling fiber's stack and switches to the host. A signal handler may call it.

@@ -198,7 +198,7 @@ class FiberEngine final : public Engine {
     if (settings.leaks && execution.end == End::kFinished) rt.memory.find_leaks();
     collect_threads();
     rt.tracer.finish();
-    if (mode.sanitized && sanitizer::race_found()) {
+    if (mode.sanitized && rt.ordering.has_new_race()) {
       // A race inside a C library function is noticed only at the thread's next access, or here.
       rt.tracer.trace().race = take_race();
       if (execution.end == End::kFinished) {
@@ -222,6 +222,7 @@ class FiberEngine final : public Engine {
     rt.clock.reset(settings.early_timeouts);
     rt.memory.reset(settings.heap);
     rt.ordering.reset(settings.weak_memory, pass);
+    contexts::show_to_debugger(rt.tracer.records());
     rt.sites.reset(settings, options.note_sites);
     rt.slow.all_plain = rt.tracer.records() || mode.sanitized;
     rt.slow.shared_plain = settings.plain_switches || rt.choices.traces();

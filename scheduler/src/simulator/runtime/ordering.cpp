@@ -3,6 +3,7 @@
 #include "races/sanitizer.h"
 #include "runtime/contexts.h"
 #include "runtime/runtime.h"
+#include "symbols/describe.h"
 
 namespace linsift::scheduler {
 namespace {
@@ -14,7 +15,24 @@ std::uintptr_t end_key(const Thread& thread) { return address_of(&thread.slot); 
 }  // namespace
 
 void Ordering::end_at_race() const {
-  if (sanitizer::race_found()) end_run(End::kDataRace, kRaceMessage);
+  if (has_new_race()) end_run(End::kDataRace, kRaceMessage);
+}
+
+bool Ordering::has_new_race() const {
+  if (!sanitizer::race_found()) return false;
+  const std::vector<KnownRace>& known = rt.settings->known_races;
+  if (known.empty()) return true;
+  const sanitizer::Unchecked unchecked;
+  const sanitizer::Race race = sanitizer::last_race();
+  const SourceLine later = user_line(race[0].stack);
+  const SourceLine earlier = user_line(race[1].stack);
+  if (std::ranges::count(known, KnownRace{later, earlier}) +
+          std::ranges::count(known, KnownRace{earlier, later}) ==
+      0) {
+    return true;
+  }
+  sanitizer::take_race();
+  return false;
 }
 
 void Ordering::reset(bool weak, RaceDetector::Pass pass) {
@@ -54,6 +72,11 @@ void Ordering::acquire(std::uintptr_t key) {
 void Ordering::fence(MemoryOrder order) {
   if (weak_) model_.fence(me().id, order);
   if (mode.sanitized) tokens_.fence(me().id, order);
+}
+
+void Ordering::fence_within_step(MemoryOrder order) {
+  if (weak_ && order == MemoryOrder::kSeqCst) rt.choices.touch(EngineState::kBarrier, true);
+  fence(order);
 }
 
 void Ordering::synchronize_all() {

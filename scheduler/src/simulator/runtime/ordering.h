@@ -37,6 +37,10 @@ class Ordering final : private Chooser {
   // These two are for the races build. `access` has the kind and order that it turned out to have.
   void atomic(const Access& access, const AtomicResult& result);
   void end_at_race() const;
+  // Whether there is a race to report. One of Settings::known_races is dropped.
+  bool has_new_race() const;
+  // For a fence that is no access of its own.
+  void fence_within_step(MemoryOrder order);
   void overwritten(std::uintptr_t address, std::size_t size);
 
   void spawn(const Thread& child);

@@ -29,16 +29,21 @@ class EnteredFunctions {
 class Sites {
  public:
   // Sites are visited if they are to be listed or mutated.
-  void reset(const Settings& settings, bool lists) { are_visited_ = lists || settings.mutation; }
+  void reset(const Settings& settings, bool lists) {
+    are_visited_ = lists || settings.is_mutated();
+  }
   bool are_visited() const { return are_visited_; }
   // Notes that the calling thread is at such an operation, and answers the order to run it with.
   MemoryOrder visit(AccessKind kind, MemoryOrder order);
+  // The added fence, if the calling thread's atomic operation is on its line.
+  const AddedFence* added_fence();
 
   // Those reached, and those of the machine code that were not.
   std::vector<AtomicSite> list() const;
 
  private:
   absl::flat_hash_map<std::tuple<std::uint64_t, AccessKind, MemoryOrder>, SourceLine> reached_;
+  absl::flat_hash_map<std::uint64_t, SourceLine> user_lines_;
   bool are_visited_ = false;
 };
 

@@ -31,14 +31,8 @@ bool wait(const Blocked& blocked) {
 
 bool wakes_spuriously(const Access& condition) {
   if (!rt.choices.spend(ChoiceKind::kSpurious)) return false;
-  if (rt.tracer.records()) {
-    std::vector<RawEvent>& events = rt.tracer.trace().events;
-    const auto waited = std::find_if(events.rbegin(), events.rend(), [](const RawEvent& event) {
-      return event.access.kind == AccessKind::kWait;
-    });
-    if (waited != events.rend()) waited->spurious = true;
-  }
-  rt.tracer.emit({condition.address, condition.size, AccessKind::kTimeout});
+  RawEvent* const event = rt.tracer.emit({condition.address, condition.size, AccessKind::kTimeout});
+  if (event != nullptr) event->spurious = true;
   return true;
 }
 

@@ -1,0 +1,1 @@
+linsift_unit_test(repair USES linsift_harness)
