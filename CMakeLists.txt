@@ -18,6 +18,7 @@ option(LINSIFT_CHECKS "Check the scheduler's own invariants as it runs" ${LINSIF
 include(cmake/Components.cmake)
 set_property(GLOBAL PROPERTY LINSIFT_INSTRUMENT_HEADER
   ${PROJECT_SOURCE_DIR}/scheduler/include/linsift/detail/instrument.h)
+set_property(GLOBAL PROPERTY LINSIFT_ASSEMBLER_FOLDER ${PROJECT_SOURCE_DIR}/cmake/assembler)
 set(LINSIFT_BOOST_LOCKFREE_SUPPRESSIONS ${PROJECT_SOURCE_DIR}/cmake/boost_lockfree.supp
   CACHE INTERNAL "")
 include(cmake/LinsiftTest.cmake)

@@ -16,6 +16,7 @@ install(EXPORT linsift NAMESPACE linsift:: FILE linsiftTargets.cmake DESTINATION
 install(DIRECTORY histories/include/ scheduler/include/ checker/include/ TYPE INCLUDE
   FILES_MATCHING PATTERN *.h)
 install(FILES cmake/boost_lockfree.supp DESTINATION ${CMAKE_INSTALL_DATADIR}/linsift)
+install(PROGRAMS cmake/assembler/as DESTINATION ${CMAKE_INSTALL_DATADIR}/linsift/assembler)
 install(FILES LICENSE README.md TYPE DOC)
 
 configure_package_config_file(cmake/linsiftConfig.cmake.in linsiftConfig.cmake

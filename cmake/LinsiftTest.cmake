@@ -43,14 +43,19 @@ function(_linsift_add_hooks target)
   endif()
   _linsift_refuse_other_sanitizers(${target})
   get_property(header GLOBAL PROPERTY LINSIFT_INSTRUMENT_HEADER)
-  # g++ hides that it instruments, or libraries would pick stronger memory orders than they ship
-  # with; libstdc++ alone is told. Its built-in memcpy would bypass the hooks. Calls that are merged
-  # or turned into jumps would be cited by the wrong line.
-  set(gnu -Wno-tsan -U__SANITIZE_THREAD__ -D_GLIBCXX_TSAN=1 -fno-ipa-icf -fno-crossjumping
-    -fno-tree-tail-merge -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset)
+  # g++'s built-in memcpy would bypass the hooks. Calls that are merged or turned into jumps would
+  # be cited by the wrong line.
+  set(gnu -Wno-tsan -fno-ipa-icf -fno-crossjumping -fno-tree-tail-merge
+    -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset)
+  # Volatile accesses get hooks of their own, and our `as` marks each asm statement.
+  list(APPEND gnu --param=tsan-distinguish-volatile=1)
+  set(clang "SHELL:-mllvm -tsan-distinguish-volatile" -fno-integrated-as)
+  get_property(assembler GLOBAL PROPERTY LINSIFT_ASSEMBLER_FOLDER)
+  set(both "SHELL:-include \"${header}\"" "-B${assembler}/")
   target_compile_options(${target} PRIVATE
     -fsanitize=thread -mcx16 -g -fno-lto -fno-plt -fno-optimize-sibling-calls -U_FORTIFY_SOURCE
-    "$<$<CXX_COMPILER_ID:GNU>:${gnu}>" "$<$<CXX_COMPILER_ID:Clang>:SHELL:-include \"${header}\">")
+    "$<$<COMPILE_LANGUAGE:C,CXX>:${both}>" "$<$<CXX_COMPILER_ID:GNU>:${gnu}>"
+    "$<$<CXX_COMPILER_ID:Clang>:${clang}>")
 endfunction()
 
 function(_linsift_twin_name out target)

@@ -2,6 +2,10 @@
 find_package(TBB REQUIRED)
 # Debian's CMake package for libcds names a path that does not exist.
 find_library(LINSIFT_LIBCDS cds REQUIRED)
+foreach(part memb cds common)
+  string(TOUPPER ${part} name)
+  find_library(LINSIFT_URCU_${name} urcu-${part} REQUIRED)
+endforeach()
 
 add_custom_target(gallery)
 # Makes gallery_LIBRARY_BUILD. -O1 compiles these headers much faster, and comes last, so it counts.
@@ -24,7 +28,11 @@ gallery_program(xenium)
 gallery_program(tbb LIBRARIES TBB::tbb)
 gallery_program(libcuckoo)
 gallery_program(libcds LIBRARIES ${LINSIFT_LIBCDS})
-gallery_program(ck_ring)
+gallery_program(ck)
+gallery_program(urcu LIBRARIES ${LINSIFT_URCU_MEMB} ${LINSIFT_URCU_CDS} ${LINSIFT_URCU_COMMON})
+if(Boost_VERSION VERSION_GREATER_EQUAL 1.83)
+  gallery_program(boost_map LIBRARIES Boost::headers)
+endif()
 
 # The tests that match the glob `filter` pass in one build. Further arguments are flags.
 function(gallery_passes label library build filter executions)
@@ -68,7 +76,9 @@ gallery_contracts(tbb ${all} TESTS tbb_queue tbb_bounded_try tbb_hash_map tbb_pr
 gallery_contracts(tbb BUILDS races stress TESTS tbb_bounded_wait)
 gallery_contracts(libcuckoo BUILDS explore stress TESTS libcuckoo)
 gallery_contracts(libcds ${all} TESTS libcds_stack libcds_queue libcds_skip_list)
-gallery_contracts(ck_ring BUILDS stress TESTS ck_ring)
+gallery_contracts(ck ${all} TESTS ck_fas_lock ck_ticket_lock ck_dec_lock)
+gallery_contracts(ck BUILDS explore stress TESTS ck_ring)
+gallery_contracts(urcu ${all} TESTS urcu_queue urcu_stack urcu_register)
 if(NOT LINSIFT_SCHEDULER)
   return()
 endif()
@@ -106,7 +116,3 @@ gallery_passes(tbb_bounded_wait.weak tbb explore tbb_bounded_wait 600 --memory w
 # It calls its library only to allocate, which hides nothing.
 gallery_fails(tbb explore tbb_queue not-linearizable --memory weak)
 gallery_fails(boost_lockfree explore boost_spsc not-linearizable --memory weak)
-
-linsift_expect(gallery.ck_ring.explore
-  "inconclusive matching INCONCLUSIVE ck_ring: .*inline assembly.*stress build"
-  gallery_ck_ring_explore --filter ck_ring)

@@ -8,10 +8,4 @@ if(LINSIFT_SCHEDULER)
   add_test(NAME golden_reports COMMAND ${CMAKE_COMMAND} ${compare})
   add_custom_target(update_goldens COMMAND ${CMAKE_COMMAND} -DUPDATE=ON ${compare} VERBATIM)
   add_dependencies(update_goldens faults_explore faults_races)
-
-  _linsift_add_programs(assembly builds SOURCES tests/report/audit/assembly.cpp BUILDS explore)
-  set(named "`lock xadd` in AssemblyCounter::add .assembly.cpp:8")
-  linsift_expect(assembly.explore
-    "inconclusive matching INCONCLUSIVE assembly: .*${named}.*PASSED atomic"
-    assembly_explore --executions 200)
 endif()

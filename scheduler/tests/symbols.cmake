@@ -6,11 +6,6 @@ linsift_unit_test(symbols USES linsift_symbols)
 target_compile_definitions(symbols_test PRIVATE
   SYMBOLS_TESTS="${CMAKE_CURRENT_LIST_DIR}/symbols")
 
-add_library(symbols_outside SHARED tests/symbols/specimens/outside.cpp)
-add_library(symbols_inside SHARED tests/symbols/specimens/inside.cpp)
-target_compile_options(symbols_inside PRIVATE -O2 -g -fsanitize=thread)
-target_link_libraries(symbols_test PRIVATE symbols_outside symbols_inside)
-
 # One source, instrumented three ways. The test itself supplies the hooks.
 foreach(build "optimized;-O2;-g" "unoptimized;-O0;-g" "bare;-O2;-g0")
   list(POP_FRONT build name)

@@ -40,6 +40,7 @@ struct Options {
   bool spurious = true;
   std::chrono::nanoseconds early_timeouts = std::chrono::seconds(1);
   bool non_blocking = false;
+  bool volatile_atomic = false;
   bool leaks = false;
   bool mutate = false;
   bool repair = false;

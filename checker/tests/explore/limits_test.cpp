@@ -34,7 +34,6 @@ TEST_F(Limits, AllowAcceptsOnlyWhatItNames) {
 TEST_F(Limits, WhatTheSchedulerCannotSeeIsInconclusive) {
   for (const std::string mode : {"", " --mode exhaustive"}) {
     EXPECT_THAT(trouble("process_id" + mode), Says(3, "first differ at step"));
-    EXPECT_THAT(trouble("assembly" + mode), Says(3, "inline assembly"));
     EXPECT_THAT(trouble("no_switch" + mode), Says(3, "no switch point"));
   }
 }
@@ -50,7 +49,6 @@ TEST_F(Limits, OrderThatAPrebuiltLibraryGivesRaisesNoAlarm) {
     EXPECT_THAT(run(command + "callback"), Says(0, "2,000 executions"));
     EXPECT_THAT(run(command + "asleep_inside"), Says(0, "2,000 executions"));
     EXPECT_EQ(run(command + "beside_calls --json")["kind"], kind);
-    EXPECT_THAT(run(command + "beside_calls"), Says(1, "libprebuilt.so"));
   }
 }
 

@@ -5,7 +5,8 @@ find_library(LINSIFT_DW dw REQUIRED)
 find_library(LINSIFT_ELF elf REQUIRED)
 find_library(LINSIFT_ZYDIS Zydis REQUIRED)
 
-linsift_component(linsift_symbols ROOT src/machine FOLDERS platform symbols
+linsift_component(linsift_symbols ROOT src/machine FOLDERS platform symbols code x86_64
   USES linsift_scheduling absl::flat_hash_set ${LINSIFT_DW} ${LINSIFT_ELF} ${LINSIFT_ZYDIS})
 target_include_directories(linsift_symbols SYSTEM PRIVATE
   ${LINSIFT_DW_INCLUDE} ${LINSIFT_ZYDIS_INCLUDE})
+target_include_directories(linsift_symbols PUBLIC src/machine/x86_64)

@@ -11,9 +11,7 @@ string(LENGTH "${abseil_namespace}" abseil_length)
 
 linsift_component(linsift_weak ROOT src/simulator FOLDERS weak USES linsift_scheduling)
 
-linsift_sources(sources src machine/platform
-  simulator/heap simulator/races simulator/runtime simulator/blocking simulator/hooks
-  simulator/libraries)
+linsift_sources(sources src/simulator heap races runtime blocking hooks libraries foreign)
 add_library(linsift_fibers SHARED ${sources})
 add_library(linsift::fibers ALIAS linsift_fibers)
 linsift_strict(linsift_fibers)

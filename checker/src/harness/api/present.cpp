@@ -71,6 +71,7 @@ std::vector<std::string> flags_to_repeat(const Definition& definition, const Opt
   };
   if (options.mode == Mode::kStress && this_build() == Build::kRaces) add("--mode", "stress");
   if (failure.weak_memory) add("--memory", "weak");
+  if (options.volatile_atomic) flags.emplace_back("--volatile atomic");
   if (options.non_blocking) flags.emplace_back("--non-blocking");
   if (options.leaks) flags.emplace_back("--leaks");
   if (options.seed != 0) add("--seed", std::to_string(options.seed));

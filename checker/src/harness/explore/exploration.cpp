@@ -49,6 +49,7 @@ std::string bounds_text(const Task& task, const Counts& counts) {
   if (!options.spurious) bounds.emplace_back("no spurious failures");
   if (options.memory == Memory::kWeak) bounds.emplace_back("weak memory");
   if (options.memory == Memory::kSc) bounds.emplace_back("sequentially consistent memory");
+  if (options.volatile_atomic) bounds.emplace_back("volatile as atomic");
   if (options.non_blocking) bounds.emplace_back("non-blocking");
   if (options.shard.count > 1) {
     bounds.push_back(absl::StrCat("shard ", options.shard.index, "/", options.shard.count));

@@ -222,6 +222,7 @@ scheduler::Settings settings_of(const Options& options) {
   scheduler::Settings settings;
   settings.weak_memory = options.memory == Memory::kWeak;
   settings.non_blocking = options.non_blocking;
+  settings.volatile_atomic = options.volatile_atomic;
   settings.leaks = options.leaks;
   settings.early_timeouts = options.early_timeouts.count();
   settings.heap = HeapPolicy::kChoose;

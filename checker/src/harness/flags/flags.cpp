@@ -125,6 +125,8 @@ class Flags::Parser {
         &Options::early_timeouts, [](const std::string& text) {
           return text == "0" || text == "0s" ? std::chrono::nanoseconds() : duration(text);
         });
+    add("--volatile", "plain|atomic", "What volatile accesses are taken for (plain)",
+        &Options::volatile_atomic, choice<bool>({"plain", "atomic"}));
     add("--leaks", "Fail if a block is unreachable at the end", &Options::leaks);
     add("--non-blocking", "Fail if a thread cannot finish while the others stand still",
         &Options::non_blocking);

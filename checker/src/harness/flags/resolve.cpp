@@ -118,6 +118,7 @@ absl::StatusOr<Options> resolve(const Options& defaults, const Flags& flags, Bui
     resolver.forbid("--spurious", &Options::spurious, "off " + reason);
     resolver.forbid("--non-blocking", &Options::non_blocking, reason);
     resolver.forbid("--early-timeouts", &Options::early_timeouts, reason);
+    resolver.forbid("--volatile", &Options::volatile_atomic, "atomic " + reason);
     resolver.forbid("--leaks", &Options::leaks, reason);
     for (const auto& [flag, field] : kFurtherRuns) resolver.forbid(flag, field, reason);
     resolver.forbid("--replay", &Options::replay, reason);

@@ -1,6 +1,10 @@
 // The sections that show where a failure happened: stacks, waits and stale reads.
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "schedule/schedule_file.h"
@@ -38,6 +42,42 @@ Section life_of_block(const Wording& words) {
               tell(last.kind == AccessKind::kFree ? "freed again" : "used", &last)};
 }
 
+// A library may hide a race that it means to have from ThreadSanitizer, by a macro that tells it of
+// that tool. Here the code is not told, so the race runs. Answers the file, if the access has one.
+std::optional<std::string> file_that_looks_for_sanitizer(const Event& access) {
+  for (const scheduler::Frame& frame : access.frames) {
+    std::ifstream source(frame.source.file);
+    for (std::string line; std::getline(source, line);) {
+      absl::AsciiStrToLower(&line);
+      if (absl::StartsWith(absl::StripLeadingAsciiWhitespace(line), "#") &&
+          (absl::StrContains(line, "thread_sanitizer") ||
+           absl::StrContains(line, "sanitize_thread"))) {
+        return std::filesystem::path(frame.source.file).filename();
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::string advice_on_race(const Trace& trace) {
+  if (trace.volatile_race) {
+    return "  Volatile accesses race, by the standard. If the code means them to be atomic, as C "
+           "often\n"
+           "  does, give --volatile atomic.\n";
+  }
+  for (const Event& access : trace.race) {
+    if (const auto file = file_that_looks_for_sanitizer(access)) {
+      const std::string name = histories::printable(*file);
+      return absl::StrCat(
+          "  ", name,
+          " has other code for ThreadSanitizer, but ran here as it ships.\n"
+          "  If it means to have this race, put this line in the SUPPRESSIONS file: race:",
+          name, "\n");
+    }
+  }
+  return "";
+}
+
 Section racing_accesses(const Wording& words) {
   std::string text;
   const std::vector<Event>& race = words.trace().race;
@@ -52,7 +92,7 @@ Section racing_accesses(const Wording& words) {
                      scheduler::is_atomic(event->kind) ? "atomic " : "", Wording::access(*event)),
         event->frames);
   }
-  return {"The accesses that race", text};
+  return {"The accesses that race", text + advice_on_race(words.trace())};
 }
 
 Section waiting_threads(const Wording& words) {

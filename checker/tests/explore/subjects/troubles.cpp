@@ -1,4 +1,5 @@
 // Code that the scheduler cannot check, or only with care, as the explorer's tests run it.
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,19 +17,19 @@
 
 #include "linsift/linsift.h"
 
-// Code that the hooks never see, as in a library that was not instrumented.
-#define HIDDEN [[gnu::noinline]] __attribute__((no_sanitize("thread")))
-
 namespace {
 
 std::atomic<int> shared;
 std::atomic<int> outside_ticks;
-int* const lasting = new int(0);
 
-HIDDEN int count_in_secret(int* count = lasting) { return ++*count; }
+// The C library keeps this number, where nothing sees it or puts it back.
+int count_in_secret() {
+  pthread_setconcurrency(pthread_getconcurrency() + 1);
+  return pthread_getconcurrency();
+}
 
-HIDDEN void spin_in_secret() {
-  while (*static_cast<volatile int*>(lasting) == 0) {
+void spin_in_secret() {
+  while (pthread_getconcurrency() == 0) {
   }
 }
 
@@ -97,10 +98,6 @@ std::vector<linsift::Program> programs() {
     all.emplace_back(name, [work] { in_two_threads(work); });
   };
   add("process_id", [] { shared += getpid(); });
-  add("assembly", [] {
-    ++shared;
-    asm volatile("lock; incl %0" : "+m"(*lasting));
-  });
   add("endless", [] {
     while (++shared != 0) {
     }
@@ -142,10 +139,10 @@ int main(int argc, char** argv) {
   }
   // The hooks see it read its pointer, and nothing of what it does with it.
   struct Handle {
-    std::unique_ptr<int> count = std::make_unique<int>();
+    std::unique_ptr<unsigned> seed = std::make_unique<unsigned>();
   };
   linsift::Test<Handle> no_switch("no_switch");
-  no_switch.op("count", [](Handle& handle) { return count_in_secret(handle.count.get()); });
+  no_switch.op("count", [](Handle& handle) { return rand_r(handle.seed.get()); });
   linsift::Test<Nothing> bad_generator("bad_generator");
   bad_generator.op(
       "take", [](Nothing&, int) {}, Throwing{});

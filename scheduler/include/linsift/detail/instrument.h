@@ -1,13 +1,26 @@
 // Included ahead of every instrumented source file, C or C++.
-//
-// clang compiles a weak and a strong compare-exchange to the same hook, which cannot report a
-// spurious failure. These macros tell the scheduler which it is, and take its answer.
 #ifndef LINSIFT_DETAIL_INSTRUMENT_H_
 #define LINSIFT_DETAIL_INSTRUMENT_H_
+#pragma GCC system_header
 
+// Code must not learn that it is instrumented, or it would pick stronger memory orders than it
+// ships with. Only libstdc++ is told, as it otherwise reads a shared_ptr's two counts in one load.
+#undef __SANITIZE_THREAD__
+#define _GLIBCXX_TSAN 1
+
+// The built-in macro is gone once it is redefined. __has_extension answers for every feature too.
+#if defined(__has_feature) && defined(__has_extension)
+#define LINSIFT_HIDDEN_thread_sanitizer ~, 0
+#define LINSIFT_HIDDEN___thread_sanitizer__ ~, 0
+#define LINSIFT_SECOND_OF(first, second, ...) second
+#define LINSIFT_SECOND(...) LINSIFT_SECOND_OF(__VA_ARGS__)
+#undef __has_feature
+#define __has_feature(name) LINSIFT_SECOND(LINSIFT_HIDDEN_##name, __has_extension(name), ~)
+#endif
+
+// clang compiles a weak and a strong compare-exchange to the same hook, which cannot report a
+// spurious failure. These macros tell the scheduler which it is, and take its answer.
 #if defined(__clang__) && !defined(__ASSEMBLER__)
-#pragma clang system_header
-
 #ifdef __cplusplus
 extern "C" void linsift_exchange_begins(int weak) throw();
 extern "C" bool linsift_exchange_ends(bool equal) throw();

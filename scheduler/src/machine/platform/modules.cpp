@@ -75,6 +75,7 @@ std::uintptr_t read_dynamic(const ElfW(Dyn) * dynamic, Loaded& loaded) {
                      value[size] / sizeof(Elf64_Rela));
   };
   loaded.module.symbols = static_cast<const Elf64_Sym*>(pointer_to(value[DT_SYMTAB]));
+  loaded.module.strings = strings.data();
   loaded.module.relocations = {table(DT_RELA, DT_RELASZ), table(DT_JMPREL, DT_PLTRELSZ)};
   constexpr std::size_t kReservedEntries = 3;
   const std::size_t entries = kReservedEntries + loaded.module.relocations[1].size();
@@ -95,6 +96,9 @@ Loaded read_module(const dl_phdr_info& info) {
       if (module.image.end == 0) module.image.begin = range.begin;
       module.image.end = range.end;
       if ((header.p_flags & PF_W) != 0) module.variables.push_back(range);
+      if ((header.p_flags & PF_X) != 0 && range.size() > module.code.size()) module.code = range;
+    } else if (header.p_type == PT_GNU_EH_FRAME) {
+      module.unwind_index = begin;
     } else if (header.p_type == PT_GNU_RELRO) {
       first_variable = std::max(first_variable, range.end);
     } else if (header.p_type == PT_DYNAMIC) {
@@ -129,6 +133,18 @@ void claim_for_user(Loaded& one, std::vector<Loaded>& all) {
 }
 
 }  // namespace
+
+std::vector<Import> Module::imports() const {
+  std::vector<Import> found;
+  for (const std::span<const Elf64_Rela> table : relocations) {
+    for (const Elf64_Rela& relocation : table) {
+      const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
+      if (symbol.st_name != 0)
+        found.push_back({base + relocation.r_offset, strings + symbol.st_name});
+    }
+  }
+  return found;
+}
 
 Modules Modules::loaded() {
   std::vector<Loaded> all;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -20,19 +21,25 @@ struct Range {
   std::size_t size() const { return end - begin; }
 };
 
+// A function that the loader binds by name, and the slot of the offset table that it fills.
+struct Import {
+  std::uintptr_t slot = 0;
+  std::string_view name;
+};
+
 struct Module {
   // linsift, what only linsift needs, and the runtimes are not the user's. All else is: the
   // executable, the libraries that it needs for itself, and any that it has loaded.
   enum class Owner : std::uint8_t { kUser, kCppRuntime, kSystem, kLibc };
 
   std::string_view file_name() const { return path.substr(path.rfind('/') + 1); }
-  // Its code may synchronise threads in ways that no hook is told of.
-  bool unseen() const { return owner == Owner::kUser && !instrumented; }
+  std::vector<Import> imports() const;
 
   std::string_view path;  // Empty for the executable.
   Owner owner = Owner::kSystem;
   bool instrumented = false;  // Some of its functions are.
   Range image;
+  Range code;
   Range constants;  // Code, and data that is read-only once relocated.
   std::vector<Range> variables;
   // Its thread-local block: the offset from the thread pointer, its size, and its first bytes.
@@ -41,7 +48,9 @@ struct Module {
   std::span<const std::byte> local_image;
   // What the loader bound: data and eager calls, then the calls that may be lazy.
   std::uintptr_t base = 0;
+  std::uintptr_t unwind_index = 0;  // .eh_frame_hdr
   const Elf64_Sym* symbols = nullptr;
+  const char* strings = nullptr;
   std::array<std::span<const Elf64_Rela>, 2> relocations;
 };
 
@@ -58,22 +67,15 @@ class Modules {
     }
     return nullptr;
   }
-  bool is_instrumented(std::uintptr_t address) const {
+  std::optional<Module::Owner> owner_of(std::uintptr_t address) const {
     const Module* module = find(address);
-    return module != nullptr && module->instrumented;
+    return module != nullptr ? std::optional(module->owner) : std::nullopt;
   }
-  bool is_unseen(std::uintptr_t address) const {
-    const Module* module = find(address);
-    return module != nullptr && module->unseen();
-  }
+  // Its code is not scheduled, and its memory is not rewound.
   bool is_system(std::uintptr_t address) const {
-    const Module* module = find(address);
-    return module != nullptr && module->owner != Module::Owner::kUser;
+    return owner_of(address) >= Module::Owner::kSystem;
   }
-  bool is_libc(std::uintptr_t address) const {
-    const Module* module = find(address);
-    return module != nullptr && module->owner == Module::Owner::kLibc;
-  }
+  bool is_libc(std::uintptr_t address) const { return owner_of(address) == Module::Owner::kLibc; }
 
  private:
   std::vector<Module> modules_;

@@ -1,19 +1,19 @@
-// Lists the calls of atomic hooks that were compiled into the user's code.
+#include "symbols/atomic_sites.h"
+
 #include <map>
 #include <set>
 
-#include "symbols/audit.h"
+#include "calls.h"
 #include "symbols/binary.h"
 #include "symbols/describe.h"
-#include "symbols/machine_code.h"
 
 namespace linsift::scheduler::symbols {
 namespace {
 
 using Atomic = std::pair<AccessKind, std::optional<MemoryOrder>>;
 
-std::optional<Atomic> atomic_of(const Call& call) {
-  const auto has = [&](std::string_view word) { return call.name.find(word) != call.name.npos; };
+std::optional<Atomic> atomic_of(const machine::Call& call, std::string_view name) {
+  const auto has = [&](std::string_view word) { return name.find(word) != name.npos; };
   if (!has("__tsan_atomic") || has("signal_fence")) return std::nullopt;
   // The order is the argument after the address and the values, which may take two registers each.
   const std::size_t value = has("atomic128") ? 2 : 1;
@@ -35,12 +35,15 @@ class SiteFinder {
     std::vector<std::pair<Origin, Atomic>> hooks;
     for (const Symbol& symbol : binary.symbols()) {
       if (!symbol.is_function || symbol.name.starts_with("__")) continue;
-      const Function function{symbol.address, symbol.address + symbol.size};
-      for (const Call& call : disassemble(function, Extent::kWhole).calls) {
-        if (const auto atomic = atomic_of(call)) {
+      const Range function{symbol.address, symbol.address + symbol.size};
+      for (const machine::Call& call : machine::calls_in(function, binary.module().code)) {
+        const Symbol* callee = binary.symbol_at(call.target);
+        const std::string_view name =
+            callee != nullptr ? callee->name : binary.import_at(call.slot);
+        if (const auto atomic = atomic_of(call, name)) {
           hooks.push_back({{symbol.name, call.next}, *atomic});
         } else {
-          callers_.emplace(call.name, Origin{symbol.name, call.next});
+          callers_.emplace(name, Origin{symbol.name, call.next});
         }
       }
     }

@@ -1,4 +1,4 @@
-// Reads the symbols and relocations of the files that this process has loaded.
+// Reads the symbols of the files that this process has loaded.
 #include "symbols/binary.h"
 
 #include <cxxabi.h>
@@ -62,11 +62,16 @@ void Binary::open() {
   elf_ = elf_begin(file, ELF_C_READ_MMAP, nullptr);
   elf_cntl(elf_, ELF_C_FDREAD);
   close(file);
+}
+
+void Binary::read_tables() {
+  if (std::exchange(has_tables_, true)) return;
+  open();
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_, section)) != nullptr;) {
     const auto type = header_of(section).sh_type;
     if (type == SHT_SYMTAB || type == SHT_DYNSYM) read_symbols(section);
-    if (type == SHT_RELA) read_relocations(section);
   }
+  for (const auto& [slot, name] : module_.imports()) imports_[slot] = name;
   sort_symbols(symbols_);
   sort_symbols(thread_locals_);
 }
@@ -87,51 +92,54 @@ void Binary::read_symbols(Elf_Scn* section) {
   }
 }
 
-void Binary::read_relocations(Elf_Scn* section) {
-  Elf_Scn* table = elf_getscn(elf_, header_of(section).sh_link);
-  const auto strings = header_of(table).sh_link;
-  Elf_Data* names = elf_getdata(table, nullptr);
-  Elf_Data* data = elf_getdata(section, nullptr);
-  GElf_Rela entry;
-  GElf_Sym symbol;
-  for (int i = 0; gelf_getrela(data, i, &entry) != nullptr; ++i) {
-    const auto type = GELF_R_TYPE(entry.r_info);
-    if (type == R_X86_64_RELATIVE) addresses_in_data_.push_back(bias() + entry.r_addend);
-    if (gelf_getsym(names, static_cast<int>(GELF_R_SYM(entry.r_info)), &symbol) == nullptr)
-      continue;
-    if (symbol.st_shndx != SHN_UNDEF && type == R_X86_64_64) {
-      addresses_in_data_.push_back(bias() + symbol.st_value);
-    }
-    const char* name = elf_strptr(elf_, strings, symbol.st_name);
-    if (name != nullptr && (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT)) {
-      imports_[bias() + entry.r_offset] = name;
-    }
-  }
-}
-
 const std::vector<Symbol>& Binary::symbols() {
-  open();
+  read_tables();
   return symbols_;
 }
 
 const Symbol* Binary::symbol_at(std::uintptr_t address) { return covering(symbols(), address); }
 
 std::pair<const Symbol*, std::size_t> Binary::thread_local_at(std::size_t below) {
-  open();
+  read_tables();
   const std::size_t offset = -module_.local_offset - below;
   const Symbol* symbol = offset < module_.local_size ? covering(thread_locals_, offset) : nullptr;
   return {symbol, symbol != nullptr ? offset - symbol->address : 0};
 }
 
 std::string_view Binary::import_at(std::uintptr_t slot) {
-  open();
+  read_tables();
   const auto found = imports_.find(slot);
   return found != imports_.end() ? found->second : std::string_view();
 }
 
-std::span<const std::uintptr_t> Binary::addresses_in_data() {
+std::vector<Range> Binary::function_symbols() {
   open();
-  return addresses_in_data_;
+  std::vector<Range> functions;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_, section)) != nullptr;) {
+    const auto type = header_of(section).sh_type;
+    if (type != SHT_SYMTAB && type != SHT_DYNSYM) continue;
+    Elf_Data* data = elf_getdata(section, nullptr);
+    GElf_Sym entry;
+    for (int i = 0; gelf_getsym(data, i, &entry) != nullptr; ++i) {
+      if (GELF_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_size == 0) continue;
+      functions.push_back({bias() + entry.st_value, bias() + entry.st_value + entry.st_size});
+    }
+  }
+  return functions;
+}
+
+bool Binary::has_comment(std::string_view words) {
+  open();
+  std::size_t names = 0;
+  elf_getshdrstrndx(elf_, &names);
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_, section)) != nullptr;) {
+    const char* name = elf_strptr(elf_, names, header_of(section).sh_name);
+    if (name == nullptr || name != std::string_view(".comment")) continue;
+    const Elf_Data* data = elf_getdata(section, nullptr);
+    const std::string_view text(static_cast<const char*>(data->d_buf), data->d_size);
+    return text.find(words) != text.npos;
+  }
+  return false;
 }
 
 Dwarf* Binary::dwarf() {

@@ -9,7 +9,6 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,24 +42,26 @@ class Binary {
   std::pair<const Symbol*, std::size_t> thread_local_at(std::size_t below);
   // The name that the loader binds at this entry of the offset table. Empty if it is none.
   std::string_view import_at(std::uintptr_t slot);
-  // The binary's own addresses that its data holds: virtual functions, for instance.
-  std::span<const std::uintptr_t> addresses_in_data();
+  // Where its functions lie, in no order. It is much quicker than symbols().
+  std::vector<Range> function_symbols();
+  // Whether a tool that made it has left these words in it.
+  bool has_comment(std::string_view words);
   // Null without debug information.
   Dwarf* dwarf();
 
  private:
   void open();
+  void read_tables();
   void read_symbols(Elf_Scn* section);
-  void read_relocations(Elf_Scn* section);
 
   Module module_;
   bool opened_ = false;
+  bool has_tables_ = false;
   Elf* elf_ = nullptr;
   std::optional<Dwarf*> dwarf_;
   std::vector<Symbol> symbols_;
   std::vector<Symbol> thread_locals_;
   absl::flat_hash_map<std::uintptr_t, std::string_view> imports_;
-  std::vector<std::uintptr_t> addresses_in_data_;
 };
 
 // The executable comes first. They are never unloaded.

@@ -2,6 +2,8 @@
 #include "symbols/describe.h"
 
 #include "absl/strings/str_cat.h"
+#include "calls.h"
+#include "symbols/binary.h"
 #include "symbols/frames.h"
 #include "symbols/memory_map.h"
 #include "symbols/namer.h"
@@ -11,6 +13,17 @@ namespace linsift::scheduler::symbols {
 namespace {
 
 constexpr std::uint32_t kAtTheEnd = UINT32_MAX;
+
+// Whether the access was announced by the hook for volatile ones.
+bool is_volatile(const RawRaceAccess& access) {
+  const std::uintptr_t site = access.stack.empty() ? 0 : access.stack.front();
+  Binary* binary = binary_at(site);
+  const Symbol* function = binary != nullptr ? binary->symbol_at(site - 1) : nullptr;
+  if (function == nullptr) return false;
+  const auto calls = machine::calls_in({function->address, site}, binary->module().code);
+  return !calls.empty() && calls.back().next == site &&
+         binary->import_at(calls.back().slot).find("_volatile_") != std::string_view::npos;
+}
 
 class Describer {
  public:
@@ -31,9 +44,12 @@ class Describer {
       if (const RawEvent* step = racing_event(raw_, access)) {
         made.number = step->number;
         made.operation = step->operation;
+        // ThreadSanitizer lacks the line that called a library.
+        if (made.frames.empty()) made.frames = frames(step->stack);
         made.place = namer_.place(access.access, step->number);
       }
       trace_.race.push_back(std::move(made));
+      trace_.volatile_race |= is_volatile(access);
     }
     if (const RawBlock* block = misused_block(raw_)) {
       trace_.allocated = block->allocated;

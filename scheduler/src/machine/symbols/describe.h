@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "execution/raw_trace.h"
@@ -19,8 +20,12 @@ Trace describe(const RawTrace& raw, const TraceRoot& root);
 // The innermost line that is not the standard library's or linsift's. Empty if there is none.
 SourceLine user_line(const CallStack& stack);
 
-// The same for the stack of an atomic operation, if the user chose its memory order. Empty for one
-// inside the standard library, such as a shared_ptr's count.
+// For the code that returns to this address: `Stack::pop`, and `Stack::pop (stack.h:12)`.
+std::string function_name_at(std::uintptr_t return_address);
+std::string describe_code(std::uintptr_t return_address);
+
+// The same as user_line for the stack of an atomic operation, if the user chose its memory order.
+// Empty for one inside the standard library, such as a shared_ptr's count.
 SourceLine atomic_line(const CallStack& stack);
 
 // The innermost frame outside the headers of atomics, even if it is the standard library's.

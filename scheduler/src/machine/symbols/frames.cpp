@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/strings/str_cat.h"
 #include "symbols/binary.h"
 #include "symbols/describe.h"
 
@@ -145,6 +146,22 @@ Frame innermost_frame(const CallStack& stack) {
     }
   }
   return {};
+}
+
+std::string function_name_at(std::uintptr_t return_address) {
+  symbols::Binary* binary = symbols::binary_at(return_address - 1);
+  const symbols::Symbol* symbol =
+      binary != nullptr ? binary->symbol_at(return_address - 1) : nullptr;
+  return symbol != nullptr ? symbols::short_name(symbol->name) : "a function with no symbol";
+}
+
+std::string describe_code(std::uintptr_t return_address) {
+  const Frames& frames = symbols::caller_of(return_address).frames;
+  if (frames.empty() || frames[0].source.file.empty()) return function_name_at(return_address);
+  const std::string& function = frames[0].function;
+  const auto& source = frames[0].source;
+  return absl::StrCat(function, " (", source.file.substr(source.file.rfind('/') + 1), ":",
+                      source.line, ")");
 }
 
 SourceLine user_line(const CallStack& stack) {

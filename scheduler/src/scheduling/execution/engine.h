@@ -76,13 +76,6 @@ struct AtomicSite {
   bool reached = false;
 };
 
-// What the functions entered so far hide from the scheduler.
-struct Audit {
-  std::vector<std::string> assembly;   // A phrase each: the instruction, its function and line.
-  std::vector<std::string> libraries;  // The user's uninstrumented shared libraries that they call.
-  std::vector<std::string> functions;  // Likewise, those of static libraries, which have no name.
-};
-
 class Engine {
  public:
   // The result stands until the next run.
@@ -97,7 +90,6 @@ class Engine {
   virtual Trace describe(const TraceRoot& root) = 0;
   // Of all runs in this process. These read debug information, so they take milliseconds.
   virtual std::vector<LimitHit> limits() = 0;
-  virtual Audit audit() = 0;
   virtual std::vector<AtomicSite> atomic_sites() = 0;
 
   // For workloads. Between these two the thread is simulated. Operations are numbered from 0.

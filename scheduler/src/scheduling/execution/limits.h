@@ -58,7 +58,7 @@ inline constexpr auto kLimits = [] {
     {"no-results", kNote, kNote, kNote, "with no model and no result to compare, only hangs, crashes and the test's own checks could fail it"},
     {"no-concurrency", kInconclusive, kInconclusive, kInconclusive, "{}"},
     {"rare-overlap", kNone, kNone, kNote, "operations seldom overlapped, so this pass says little: {}"},
-    {"no-switch-point", kInconclusive, kInconclusive, kNone, "the test ran no switch point, so no interleaving was tried: its code may be in assembly, or in a library that is not instrumented (see linsift_instrument). The stress build runs such code"},
+    {"no-switch-point", kInconclusive, kInconclusive, kNone, "the test ran no switch point, so no interleaving was tried: its threads may share nothing, or only memory inside the C library. The stress build runs such code"},
     {"suppressed-races", kNote, kNote, kNote, "suppressions hid {}"},
 
     // Executions depend on more than their schedule.
@@ -82,9 +82,10 @@ inline constexpr auto kLimits = [] {
     {"skipped-regression", kNote, kNote, kNone, "regressions of a mutant, or of a data race that only the races build can see, were left out: {}"},
 
     // The scheduler.
-    {"prebuilt-code", kNote, kNote, kNone, "not instrumented, so not explored: {}. Each direct call into a shared library was taken to order all threads", OnFailure::kWarn},
-    {"unseen-code", kInconclusive, kInconclusive, kNote, "threads share state inside code that is not instrumented: {}. Build it with linsift_instrument", OnFailure::kWarn},
-    {"hidden-instruction", kInconclusive, kInconclusive, kNote, "the scheduler cannot see the inline assembly {}. Use the stress build", OnFailure::kInconclusive},
+    {"prebuilt-code", kNote, kNote, kNone, "not instrumented, so its own data races and weak memory orders were not checked: {}. See linsift_instrument"},
+    {"unseen-code", kInconclusive, kInconclusive, kNone, "the system would not let linsift patch the code of {}, so whatever there is not instrumented was not seen. Allow writable code, or use the stress build", OnFailure::kWarn},
+    {"hidden-instruction", kInconclusive, kInconclusive, kNone, "the scheduler cannot simulate {}. Use the stress build", OnFailure::kInconclusive},
+    {"unmarked-assembly", kInconclusive, kInconclusive, kNone, "the inline assembly {} was compiled without linsift's assembler, so the scheduler cannot see it: see docs/building.md", OnFailure::kInconclusive},
 
     {"race-detector-off", kInconclusive, kInconclusive, kInconclusive, "ThreadSanitizer missed a planted race, so it checked nothing: see TSAN_OPTIONS"},
     {"race-clocks-full", kNote, kNotComplete, kNone, "an execution made over 262,144 releases, and races after those could be missed"},

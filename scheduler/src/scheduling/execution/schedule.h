@@ -90,8 +90,9 @@ struct Settings {
   bool weak_memory = false;
   // For the harness: after a reordering, fail only on what no contract allows.
   bool lenient = false;
-  bool non_blocking = false;  // An operation that waits for another thread is an obstruction.
-  bool leaks = false;         // A block that is unreachable at the end is a failure.
+  bool non_blocking = false;     // An operation that waits for another thread is an obstruction.
+  bool volatile_atomic = false;  // Volatile accesses are acquire loads and release stores.
+  bool leaks = false;            // A block that is unreachable at the end is a failure.
   // A sleep or time-out of so many nanoseconds ends only when no thread can go on.
   std::int64_t early_timeouts = 1'000'000'000;
   HeapPolicy heap = HeapPolicy::kPoison;

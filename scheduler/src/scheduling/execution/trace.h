@@ -85,6 +85,7 @@ struct Trace {
   std::uint32_t allocated = 0;
   std::uint32_t freed = 0;
   Frames failure;              // Where the last thread was when it crashed or failed.
+  bool volatile_race = false;  // One of the accesses that race is volatile.
   bool lines_missing = false;  // Some of the code has no debug information.
   std::int64_t elapsed = 0;    // Nanoseconds of virtual time.
 

@@ -33,6 +33,7 @@ constexpr std::size_t kChoicesPerLine = 12;
 constexpr Text kChoiceLetters = "twsorpul";
 constexpr std::array<Text, 2> kYesNo = {"no", "yes"};
 constexpr std::array<Text, 2> kMemories = {"sc", "weak"};
+constexpr std::array<Text, 2> kVolatiles = {"plain", "atomic"};
 constexpr std::array<Text, 2> kSwitches = {"atomic", "plain"};
 constexpr std::array<Text, 3> kHeaps = {"poison", "reuse", "choose"};
 constexpr std::array<Text, 6> kOrders = {"relaxed", "consume", "acquire",
@@ -168,6 +169,7 @@ absl::StatusOr<ScheduleFile> read_fields(Fields& fields, int version) {
   settings.non_blocking = fields.one_of<bool>("non-blocking", kYesNo);
   settings.spurious = fields.number<std::uint8_t>("spurious");
   settings.timeouts = fields.number<std::uint8_t>("timeouts");
+  settings.volatile_atomic = fields.has("volatile") && fields.one_of<bool>("volatile", kVolatiles);
   settings.leaks = fields.has("leaks") && fields.one_of<bool>("leaks", kYesNo);
   if (fields.has("early-timeouts"))
     settings.early_timeouts = fields.number<std::int64_t>("early-timeouts");
@@ -241,6 +243,7 @@ std::string to_text(const ScheduleFile& file) {
   line("spurious", int{settings.spurious});
   line("timeouts", int{settings.timeouts});
   line("early-timeouts", settings.early_timeouts);
+  if (settings.volatile_atomic) line("volatile", word(kVolatiles, true));
   if (settings.leaks) line("leaks", word(kYesNo, true));
   for (std::size_t i = 0; i < settings.mutations.size(); ++i) {
     const Mutation& mutation = settings.mutations[i];

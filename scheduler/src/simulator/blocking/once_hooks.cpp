@@ -7,6 +7,12 @@
 namespace linsift::scheduler {
 namespace {
 
+// What the C++ runtime sets up once is not rewound, so its guards are as real as the C library's.
+bool is_simulated_once(const void* guard) {
+  return sim::simulates(guard) &&
+         sim::modules().owner_of(address_of(guard)) != Module::Owner::kCppRuntime;
+}
+
 // The ABI's guard: the compiler loads `done` itself, with acquire, and calls us only while it is 0.
 struct Guard {
   std::uint8_t done;
@@ -55,13 +61,13 @@ int run_once(pthread_once_t* once, void (*initialise)()) {
 // What a runtime library sets up once it keeps for good, so that runs outside the simulation.
 LINSIFT_EXPORT(int, pthread_once, pthread_once_t* once, void (*initialise)()) {
   if (!sim::simulating()) return LINSIFT_NEXT(pthread_once)(once, initialise);
-  const bool simulated = sim::simulates(once);
+  const bool simulated = is_simulated_once(once);
   const sim::Hook hook(LINSIFT_CALLER);
   return simulated ? run_once(once, initialise) : LINSIFT_NEXT(pthread_once)(once, initialise);
 }
 
 LINSIFT_EXPORT(int, __cxa_guard_acquire, Guard* guard) {
-  if (sim::simulates(guard)) {
+  if (is_simulated_once(guard)) {
     const sim::Hook hook(LINSIFT_CALLER);
     return begin_once(&guard->holder, [&] { return guard->done != 0; }) ? 1 : 0;
   }
@@ -75,7 +81,7 @@ LINSIFT_EXPORT(int, __cxa_guard_acquire, Guard* guard) {
 
 #define LINSIFT_END_GUARD(name, value)                                                             \
   LINSIFT_EXPORT(void, name, Guard* guard) {                                                       \
-    if (sim::simulates(guard)) {                                                                   \
+    if (is_simulated_once(guard)) {                                                                \
       const sim::Hook hook(LINSIFT_CALLER);                                                        \
       sim::atomic<std::uint8_t>(&guard->done, {AccessKind::kStore, MemoryOrder::kRelease, value}); \
       sim::extend_step();                                                                          \

@@ -62,7 +62,10 @@ LINSIFT_EXPORT(int, pthread_detach, pthread_t handle) {
 }
 
 LINSIFT_EXPORT(void, pthread_exit, void* result) {
-  if (sim::simulating()) sim::fail(End::kUnsupported, "pthread_exit is not simulated");
+  if (sim::simulating()) {
+    if (sim::self().start != nullptr) throw sim::ThreadExit{result};
+    sim::fail(End::kUnsupported, "pthread_exit was called on a thread that the test did not start");
+  }
   LINSIFT_NEXT(pthread_exit)(result);
 }
 

@@ -4,6 +4,7 @@
 #include <linux/membarrier.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/random.h>
 #include <sys/syscall.h>
 
 #include <cerrno>
@@ -100,6 +101,26 @@ int arrive(pthread_barrier_t* object) {
   return is_last ? PTHREAD_BARRIER_SERIAL_THREAD : 0;
 }
 
+// The calls whose C functions have stand-ins of their own.
+std::optional<long> by_stand_in(long number, long a, long b, long c, long d) {
+  const auto time_at = [](long address) { return static_cast<timespec*>(pointer_to(address)); };
+  const auto clock = static_cast<clockid_t>(a);
+  switch (number) {
+    case SYS_sched_yield:
+      return sched_yield();
+    case SYS_nanosleep:
+      return nanosleep(time_at(a), time_at(b));
+    case SYS_clock_nanosleep:
+      return clock_nanosleep(clock, static_cast<int>(b), time_at(c), time_at(d));
+    case SYS_clock_gettime:
+      return clock_gettime(clock, time_at(b));
+    case SYS_getrandom:
+      return getrandom(pointer_to(a), b, static_cast<unsigned>(c));
+    default:
+      return std::nullopt;
+  }
+}
+
 constexpr long kFencingCommands = MEMBARRIER_CMD_GLOBAL | MEMBARRIER_CMD_GLOBAL_EXPEDITED |
                                   MEMBARRIER_CMD_PRIVATE_EXPEDITED |
                                   MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE;
@@ -110,6 +131,9 @@ constexpr long kFirstThreadId = 1'000'000;
 // On Linux a variadic call passes integers as an ordinary one does.
 LINSIFT_EXPORT(long, syscall, long number, long a, long b, long c, long d, long e, long f) {
   if (sim::simulating() && number == SYS_gettid) return kFirstThreadId + sim::self().id;
+  if (sim::simulating()) {
+    if (const std::optional<long> result = by_stand_in(number, a, b, c, d)) return *result;
+  }
   if (sim::simulating() && number == SYS_membarrier && (a & kFencingCommands) != 0) {
     const sim::Hook hook(LINSIFT_CALLER);
     sim::fence_all_threads();

@@ -25,23 +25,33 @@ template <bool kWrite>
   }
 }
 
-// A library's uninstrumented code may hold locks that we cannot see, so it never switches.
-void will_fill(void* to, std::size_t size, std::uintptr_t site) {
-  if (sim::modules().is_instrumented(site)) {
-    sim::plain(address_of(to), size, true);
-  } else if (size > 0 && !sim::modules().is_system(site)) {
-    sim::will_write(address_of(to), size);
-  }
+[[gnu::noinline]] void simulate_volatile(std::uintptr_t address, std::uint32_t size, bool write,
+                                         std::uintptr_t site) {
+  const sim::Hook hook(site);
+  sim::volatile_access(address, size, write);
+}
+
+template <bool kWrite>
+[[gnu::always_inline]] inline void volatile_access(const void* at, std::uint32_t size,
+                                                   std::uintptr_t site) {
+  if (!sim::simulating() || sim::is_private_local(address_of(at)))
+    return access<kWrite>(at, size, site);
+  simulate_volatile(address_of(at), size, kWrite, site);
+}
+
+// The system's libraries may hold locks that are not simulated, so their copies never switch.
+void announce(const void* at, std::size_t size, bool write, std::uintptr_t site) {
+  if (!sim::modules().is_system(site)) sim::plain(address_of(at), size, write);
 }
 
 [[gnu::noinline]] void* simulate_copy(void* to, const void* from, std::size_t size,
                                       std::uintptr_t site) {
   const sim::Hook hook(site);
-  if (sim::modules().is_instrumented(site)) sim::plain(address_of(from), size, false);
+  announce(from, size, false, site);
   // Other threads may run between the read and the write, and what was read must not change.
   std::array<std::byte, PendingWrite::kMostTorn> read;
   const void* source = size <= read.size() ? std::memcpy(read.data(), from, size) : from;
-  will_fill(to, size, site);
+  announce(to, size, true, site);
   std::memmove(to, source, size);
   sim::finish_write();
   return to;
@@ -49,7 +59,7 @@ void will_fill(void* to, std::size_t size, std::uintptr_t site) {
 
 [[gnu::noinline]] void* simulate_set(void* to, int byte, std::size_t size, std::uintptr_t site) {
   const sim::Hook hook(site);
-  will_fill(to, size, site);
+  announce(to, size, true, site);
   std::memset(to, byte, size);
   sim::finish_write();
   return to;
@@ -78,16 +88,20 @@ LINSIFT_EXPORT(void, __tsan_func_exit) {
   }
 }
 
-#define LINSIFT_ACCESS_PAIR(prefix, size)                        \
+#define LINSIFT_ACCESS_PAIR(prefix, function, size)              \
   LINSIFT_EXPORT(void, __tsan_##prefix##read##size, void* at) {  \
-    access<false>(at, size, LINSIFT_CALLER);                     \
+    function<false>(at, size, LINSIFT_CALLER);                   \
   }                                                              \
   LINSIFT_EXPORT(void, __tsan_##prefix##write##size, void* at) { \
-    access<true>(at, size, LINSIFT_CALLER);                      \
+    function<true>(at, size, LINSIFT_CALLER);                    \
   }
-#define LINSIFT_ACCESSES(size) LINSIFT_ACCESS_PAIR(, size) LINSIFT_ACCESS_PAIR(unaligned_, size)
+#define LINSIFT_ACCESSES(size)                          \
+  LINSIFT_ACCESS_PAIR(, access, size)                   \
+  LINSIFT_ACCESS_PAIR(unaligned_, access, size)         \
+  LINSIFT_ACCESS_PAIR(volatile_, volatile_access, size) \
+  LINSIFT_ACCESS_PAIR(unaligned_volatile_, volatile_access, size)
 
-LINSIFT_ACCESS_PAIR(, 1)
+LINSIFT_ACCESSES(1)
 LINSIFT_ACCESSES(2)
 LINSIFT_ACCESSES(4)
 LINSIFT_ACCESSES(8)

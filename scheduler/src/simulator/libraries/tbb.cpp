@@ -2,6 +2,7 @@
 // without it if it is not found. Other libraries load for good, unsimulated.
 #include <string_view>
 
+#include "foreign/foreign.h"
 #include "runtime/sim.h"
 
 namespace linsift::scheduler {
@@ -12,7 +13,9 @@ LINSIFT_EXPORT(void*, dlopen, const char* path, int flags) {
   if (path != nullptr && std::string_view(path).find("libtbbmalloc") != std::string_view::npos) {
     return nullptr;
   }
-  return LINSIFT_NEXT(dlopen)(path, flags);
+  void* library = LINSIFT_NEXT(dlopen)(path, flags);
+  if (library != nullptr) foreign::translate_modules();
+  return library;
 }
 
 }  // namespace linsift::scheduler

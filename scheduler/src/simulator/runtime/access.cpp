@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "code/translator.h"
 #include "races/sanitizer.h"
 #include "runtime/contexts.h"
 #include "runtime/sim.h"
@@ -25,7 +26,8 @@ Bits bits_at(std::uintptr_t address, std::uint32_t size) {
 bool is_source_of_copy(const Access& read) {
   const PendingWrite& write = me().write;
   constexpr std::uintptr_t kMostCodeBetween = 64;
-  return write.size == read.size && write.tears && me().site - write.site < kMostCodeBetween;
+  return write.size == read.size && write.kind == PendingWrite::kTorn &&
+         me().site - write.site < kMostCodeBetween;
 }
 
 // A copy is one instruction to the hooks, but several to the machine. Its second half is taken back
@@ -59,7 +61,7 @@ void describe_plain(const Access& access, RawEvent* event, bool tears) {
     write.address = access.address;
     write.site = me().site;
     write.event = event != nullptr ? me().last_event : -1;
-    write.tears = tears;
+    write.kind = tears ? PendingWrite::kTorn : PendingWrite::kWhole;
     if (tears) std::memcpy(write.before.data(), pointer_to(access.address), access.size);
     write.size = access.size;
   }
@@ -67,7 +69,7 @@ void describe_plain(const Access& access, RawEvent* event, bool tears) {
 
 // The life of an access, where the switch point and the loop detector are left out unless they
 // could matter.
-void shared_plain(const Access& access, bool continues_copy) {
+void shared_plain(const Access& access, bool continues_copy, bool is_volatile) {
   Thread& self = me();
   const bool write = access.kind == AccessKind::kWrite;
   const bool own = self.owns(access.address);
@@ -76,7 +78,8 @@ void shared_plain(const Access& access, bool continues_copy) {
   if (!repeating && self.plain_reads > kLongPlainRun + kReadsWatched) self.plain_reads = 0;
   const bool switches =
       local ? rt.settings->plain_switches && ++self.local_accesses <= kMostLocalSwitches
-            : rt.settings->plain_switches || (!write && ++self.plain_reads > kLongPlainRun);
+            : is_volatile || rt.settings->plain_switches ||
+                  (!write && ++self.plain_reads > kLongPlainRun);
   if (switches && !continues_copy && !(local && repeating)) rt.threads.switch_point(self, access);
   rt.memory.check(self, access);
   rt.execution.accesses += write && !local ? 1 : 0;
@@ -117,13 +120,13 @@ void finish_pending_write() {
   if (write.event >= 0 && write.size <= sizeof(Bits)) {
     rt.tracer.trace().events[write.event].written = bits_at(write.address, write.size);
   }
-  if (write.tears) tear(write);
+  if (write.kind == PendingWrite::kTorn) tear(write);
+  if (write.kind >= PendingWrite::kVolatileStore) finish_volatile(write);
 }
 
-void plain(std::uintptr_t address, std::size_t size, bool write) {
+void plain(std::uintptr_t address, std::size_t size, bool write, Source source) {
   if (size == 0 || (!write && rt.memory.is_constant(address))) return;
   Thread& self = me();
-  rt.ordering.allow_for_library();
   const Access access{address, static_cast<std::uint32_t>(std::min<std::size_t>(size, UINT32_MAX)),
                       write ? AccessKind::kWrite : AccessKind::kRead};
   if (address - self.slot < self.private_bytes) {
@@ -138,13 +141,13 @@ void plain(std::uintptr_t address, std::size_t size, bool write) {
     if (Memory::is_private(self, block) && Memory::is_valid(block, address, size)) {
       describe_plain(access, rt.tracer.emit_private(access), false);
     } else {
-      shared_plain(access, continues_copy);
+      shared_plain(access, continues_copy, source == Source::kVolatile);
     }
   }
   if (write && self.proving && address - self.slot >= contexts::kStackEnd) {
     self.proof.will_write(address, size);
   }
-  rt.ordering.plain(access);
+  rt.ordering.plain(access, source != Source::kMachineCode);
 }
 
 AtomicResult perform_weakly(const Access& access, const Atomic<Bits>& operation, bool spurious) {
@@ -152,7 +155,12 @@ AtomicResult perform_weakly(const Access& access, const Atomic<Bits>& operation,
   WeakMemory& model = *weak_memory();
   rt.choices.touch(EngineState::kBarrier, false);
   // A loop that waits sees the newest store in the end. Other loads are as free as ever.
-  const bool newest = self.is_waiting() && self.sightings.includes(self.place(), access.address);
+  const bool waits = self.is_waiting() && self.sightings.includes(self.place(), access.address);
+  // The processor's own stores land in one order, which some interleaving has. And the C++ runtime
+  // relies on the processor for its own words, such as its count of waiters: see libstdcxx.h.
+  const bool newest = waits || (operation.source != Source::kHook &&
+                                (access.kind == AccessKind::kStore ||
+                                 modules().owner_of(access.address) == Module::Owner::kCppRuntime));
   const AtomicAccess weak{self.id,     rt.tracer.events() + 1, access.address,
                           access.size, access.order,           newest};
   const auto modify = [&](Bits old) { return updated(operation.update, old, operation.operand); };
@@ -167,8 +175,24 @@ AtomicResult perform_weakly(const Access& access, const Atomic<Bits>& operation,
   return result;
 }
 
-void fence(MemoryOrder order) {
-  if (rt.sites.are_visited()) order = rt.sites.visit(AccessKind::kFence, order);
+Bits atomic_of_size(std::uintptr_t address, std::uint32_t size, const Atomic<Bits>& operation) {
+  const auto as = [&]<class T>(T) -> Bits {
+    const auto& [kind, order, operand, update, expected, failure, weak, source] = operation;
+    return atomic<T>(static_cast<T*>(pointer_to(address)),
+                     {kind, order, static_cast<T>(operand), update, static_cast<T>(expected),
+                      failure, weak, source})
+        .read;
+  };
+  return size == 1   ? as(std::uint8_t())
+         : size == 2 ? as(std::uint16_t())
+         : size == 4 ? as(std::uint32_t())
+         : size == 8 ? as(std::uint64_t())
+                     : as(Bits());
+}
+
+void fence(MemoryOrder order, Source source) {
+  if (source == Source::kHook && rt.sites.are_visited())
+    order = rt.sites.visit(AccessKind::kFence, order);
   const Access access{.kind = AccessKind::kFence, .order = order};
   begin_access(access);
   rt.ordering.fence(order);
@@ -196,9 +220,10 @@ void note_wide_atomic(const void* bytes, std::size_t size) {
   CallChain& calls = me().calls;
   if (calls.is_full()) calls.grow();
   calls.enter(caller, frame);
-  if (!rt.entered.surely_has(site)) rt.entered.add(site);
-  // A library may have been entered through a pointer, which nothing else notices.
-  rt.ordering.note_code(caller);
+  if (!rt.entered.surely_has(site)) {
+    rt.entered.add(site);
+    machine::translate_assembly_around(site);
+  }
   if (mode.sanitized && calls.depth() <= kMostSanitizedDepth) sanitizer::enter_function(caller);
 }
 
@@ -208,7 +233,6 @@ void note_wide_atomic(const void* bytes, std::size_t size) {
   if (self.write.size != 0) finish_write();  // It may have been to the frame that is about to go.
   if (self.calls.depth() == 0) return;
   if (rt.slow.shared_plain) free_frame(self);
-  rt.ordering.note_code(self.calls.caller());
   if (mode.sanitized && self.calls.depth() <= kMostSanitizedDepth) sanitizer::leave_function();
   self.calls.leave();
 }

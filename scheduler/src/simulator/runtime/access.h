@@ -8,6 +8,7 @@
 namespace linsift::scheduler::sim {
 
 void finish_pending_write();
+void finish_volatile(const PendingWrite& write);
 void enter_slowly(std::uintptr_t caller, std::uintptr_t site, std::uintptr_t frame);
 void leave_slowly(std::uintptr_t site);
 
@@ -17,7 +18,6 @@ inline constexpr std::uint32_t kLongPlainRun = 2000;
 inline constexpr std::uint32_t kMostPlainAccesses = 200'000'000;
 
 inline void finish_write() {
-  rt.ordering.allow_for_library();
   if (me().write.size != 0) [[unlikely]] {
     finish_pending_write();
   }
@@ -54,7 +54,8 @@ template <class Describe>
     const std::uint64_t what = (machine::is_fixed(access.address) ? access.address << 12 : 0) +
                                (self.id << 6) + static_cast<int>(access.kind);
     // A wide or plain value is often a struct with padding, whose bytes are arbitrary.
-    const bool by_value = access.size <= sizeof outcome.value && access.kind != AccessKind::kRead;
+    const bool by_value = access.size <= sizeof outcome.value && access.kind != AccessKind::kRead &&
+                          !outcome.arbitrary;
     std::uint64_t& fingerprint = rt.execution.fingerprint;
     fingerprint =
         (std::rotl(fingerprint, 23) ^ what) * 0x9e3779b97f4a7c15 + (by_value ? outcome.value : 0);
@@ -108,11 +109,11 @@ void note_atomic(T value) {
 
 template <class T>
 [[gnu::always_inline]] inline AtomicOutcome<T> atomic(volatile T* at, Atomic<T> operation) {
-  auto& [kind, order, operand, update, expected, failure, weak] = operation;
+  auto& [kind, order, operand, update, expected, failure, weak, source] = operation;
   const bool exchanges = kind == AccessKind::kCompareExchange;
   const bool reads = kind != AccessKind::kStore;
   const AddedFence* added = nullptr;
-  if (rt.sites.are_visited()) [[unlikely]] {
+  if (source == Source::kHook && rt.sites.are_visited()) [[unlikely]] {
     added = rt.sites.added_fence();
     order = rt.sites.visit(kind, order);
     if (exchanges) failure = rt.sites.visit(AccessKind::kFailedCompareExchange, failure);
@@ -128,8 +129,8 @@ template <class T>
   std::uint32_t saw = 0;
   std::uint32_t missed = 0;
   if (weak_memory() != nullptr) {
-    const AtomicResult result =
-        perform_weakly(access, {kind, order, operand, update, expected, failure}, spurious);
+    const AtomicResult result = perform_weakly(
+        access, {kind, order, operand, update, expected, failure, weak, source}, spurious);
     std::tie(read, wrote, saw, missed) =
         std::tuple(static_cast<T>(result.read), result.wrote, result.saw, result.missed);
   } else if (wrote) {
@@ -140,21 +141,25 @@ template <class T>
     access.kind = AccessKind::kFailedCompareExchange;
     access.order = failure;
   }
-  if (reads) note_atomic(read);
-  if (wrote) note_atomic(written);
+  const bool arbitrary = source == Source::kMachineCode && kind <= AccessKind::kStore;
+  if (reads && !arbitrary) note_atomic(read);
+  if (wrote && !arbitrary) note_atomic(written);
 
-  if (mode.sanitized) rt.ordering.atomic(access, {.saw = saw, .missed = missed, .wrote = wrote});
+  if (mode.sanitized)
+    rt.ordering.atomic(access, {.saw = saw, .missed = missed, .wrote = wrote},
+                       source != Source::kMachineCode);
   if (added != nullptr && added->after) rt.ordering.fence_within_step(added->order);
 
   const Bits seen = reads ? read : written;
   const auto value = static_cast<std::uint64_t>(seen + (seen >> 64) * 31);
-  end_access(access, {value, wrote && *at != old, spurious || missed != 0}, [&](RawEvent& event) {
-    if (reads) event.read = read;
-    if (wrote) event.written = written;
-    event.spurious = spurious && read == operation.expected;
-    event.saw = missed != 0 ? saw : 0;
-    event.missed = missed;
-  });
+  end_access(access, {value, wrote && *at != old, spurious || missed != 0, arbitrary},
+             [&](RawEvent& event) {
+               if (reads) event.read = read;
+               if (wrote) event.written = written;
+               event.spurious = spurious && read == operation.expected;
+               event.saw = missed != 0 ? saw : 0;
+               event.missed = missed;
+             });
   if (mode.sanitized) rt.ordering.end_at_race();
   return {read, wrote};
 }

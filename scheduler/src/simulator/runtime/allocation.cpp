@@ -83,8 +83,7 @@ void Memory::free(std::uintptr_t address) {
   if (block->freed) end_run(End::kDoubleFree, "memory was freed twice");
   rt.tracer.note_free(*block);
   const std::uint32_t poisoned = std::min(block->size, kMostPoisoned);
-  // What orders an uninstrumented library's free after the last use is as invisible as its code.
-  if (mode.sanitized && modules_.is_instrumented(self.site)) {
+  if (mode.sanitized && !modules_.is_system(self.site)) {
     rt.ordering.plain({address, poisoned, AccessKind::kWrite});
   }
   arena_.free(*block);

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <exception>
 
+#include "code/translator.h"
 #include "runtime/contexts.h"
 #include "runtime/runtime.h"
 
@@ -18,13 +19,14 @@ const char* describe_fault(std::uintptr_t address) {
 }
 
 void on_signal(int number, siginfo_t* info, void* context) {
+  if (number == SIGILL && machine::resume_after_trap(context)) return;
   if (mode.me == nullptr) {  // No simulated thread's doing.
     LINSIFT_LIBC(signal)(number, SIG_DFL);
     LINSIFT_LIBC(raise)(number);
     return;
   }
   // Inside a hook, the fault is the caller's.
-  if (mode.simulating) me().site = machine::interrupted_at(context) + 1;
+  if (mode.simulating) me().site = machine::origin_of(machine::interrupted_at(context)) + 1;
   switch (number) {
     case SIGSEGV:
       // For an address that cannot exist, the kernel gives none.

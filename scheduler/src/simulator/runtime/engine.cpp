@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <thread>
 
+#include "foreign/foreign.h"
 #include "races/sanitizer.h"
 #include "runtime/contexts.h"
 #include "runtime/crashes.h"
 #include "runtime/lifetime.h"
 #include "runtime/sim.h"
 #include "strategies/replay.h"
-#include "symbols/audit.h"
 #include "symbols/describe.h"
 
 namespace linsift::scheduler {
@@ -41,6 +41,7 @@ std::string_view take_over() {
     return "the scheduler could not reserve its 7 GiB of address space: is ulimit -v set?";
   }
   catch_crashes();
+  foreign::translate_modules();
   mode.taken_over = true;
   return {};
 }
@@ -104,14 +105,9 @@ class FiberEngine final : public Engine {
   }
   std::vector<LimitHit> limits() override {
     std::vector<LimitHit> hits = subjects_;
-    const Audit found = audit();
-    for (const std::string& text : found.assembly) hits.push_back({"hidden-instruction", text});
-    for (const std::string& name : found.libraries) hits.push_back({"prebuilt-code", name});
-    for (const std::string& name : found.functions) hits.push_back({"prebuilt-code", name});
     if (sanitizer_linked() && !race_detector_is_on()) hits.push_back({"race-detector-off", ""});
     return hits;
   }
-  Audit audit() override { return audit_functions(rt.entered.sorted()); }
   std::vector<AtomicSite> atomic_sites() override { return rt.sites.list(); }
 
   void begin_operation(int operation, bool may_block) override {
@@ -154,7 +150,7 @@ class FiberEngine final : public Engine {
 
   [[noreturn]] void fail(End end, std::string_view message) override {
     mode.simulating = false;
-    me().write.tears = false;
+    if (me().write.kind == PendingWrite::kTorn) me().write.kind = PendingWrite::kWhole;
     sim::finish_write();
     if (end == End::kAssertion) me().site = LINSIFT_CALLER;  // So that require() has a line.
     end_run(end, message);
@@ -189,6 +185,7 @@ class FiberEngine final : public Engine {
       return;
     }
     reset(settings, strategy, options, pass);
+    foreign::begin_run();
     start_first_thread(workload);
     contexts::switch_to(0);
     execution.thread = std::exchange(mode.me, nullptr)->id;
@@ -226,7 +223,7 @@ class FiberEngine final : public Engine {
     rt.sites.reset(settings, options.note_sites);
     rt.slow.all_plain = rt.tracer.records() || mode.sanitized;
     rt.slow.shared_plain = settings.plain_switches || rt.choices.traces();
-    rt.slow.calls = rt.slow.shared_plain || mode.sanitized || rt.ordering.minds_libraries();
+    rt.slow.calls = rt.slow.shared_plain || mode.sanitized;
   }
 
   // It keeps what it has allocated.

@@ -107,7 +107,11 @@ void live() {
   rt.ordering.begin_thread();
   if (self.start != nullptr) {
     const sim::UserCode user;
-    self.value = self.start(self.value);
+    try {
+      self.value = self.start(self.value);
+    } catch (const sim::ThreadExit& exit) {
+      self.value = exit.result;
+    }
   } else if (self.id == 0) {
     run_workload();
   } else {

@@ -78,7 +78,7 @@ bool Memory::has_returned(const Thread& owner, std::uintptr_t address) const {
   for (std::uintptr_t at = owner.frame - kWord; at < address; at += kWord) {
     const std::uintptr_t word = *static_cast<const std::uintptr_t*>(pointer_to(at));
     if (owner.returning ? word == owner.calls.caller()
-                        : modules_.find(word) != nullptr && !modules_.is_system(word)) {
+                        : modules_.owner_of(word) == Module::Owner::kUser) {
       return false;
     }
   }

@@ -37,10 +37,6 @@ bool Ordering::has_new_race() const {
 
 void Ordering::reset(bool weak, RaceDetector::Pass pass) {
   weak_ = weak;
-  const bool tracks_order = weak || mode.sanitized;
-  if (tracks_order && !has_libraries_) has_libraries_ = reroute_library_calls(rt.memory.modules());
-  minds_libraries_ = tracks_order && has_libraries_.value_or(false);
-  library_ran = false;
   if (weak) model_.reset(*this);
   if (!mode.sanitized) return;
   detector_.reset(pass);
@@ -97,14 +93,14 @@ void Ordering::overwritten(std::uintptr_t address, std::size_t size) {
   if (weak_ && model_.may_hold(address, size)) model_.overwritten(me().id, address, size);
 }
 
-void Ordering::plain(const Access& access) {
+void Ordering::plain(const Access& access, bool checked) {
   if (access.kind == AccessKind::kWrite) overwritten(access.address, access.size);
-  if (!mode.sanitized) return;
+  if (!mode.sanitized || !checked) return;
   detector_.access(me().id, access, me().site);
   end_at_race();
 }
 
-void Ordering::atomic(const Access& access, const AtomicResult& result) {
+void Ordering::atomic(const Access& access, const AtomicResult& result, bool checked) {
   const int thread = me().id;
   const std::uint32_t event = rt.tracer.events() + 1;
   const bool reads = access.kind != AccessKind::kStore;
@@ -113,7 +109,7 @@ void Ordering::atomic(const Access& access, const AtomicResult& result) {
                                        : result.missed != 0 ? ReleaseTokens::kNoStore
                                                             : access.address;
   if (reads) tokens_.load(thread, read, access.order);
-  detector_.access(thread, access, me().site);
+  if (checked) detector_.access(thread, access, me().site);
   if (result.wrote) {
     tokens_.store(thread, weak_ ? event : access.address, read, access.order);
     if (weak_ && result.missed == 0) tokens_.alias(access.address, event);
@@ -151,10 +147,6 @@ void Ordering::fork_from_host(const Thread& first) {
 
 void Ordering::join_to_host(const Thread& thread) {
   if (mode.sanitized) sanitizer::acquire(end_key(thread));
-}
-
-void Ordering::note_code(std::uintptr_t address) {
-  if (minds_libraries_ && rt.memory.modules().is_unseen(address)) library_ran = true;
 }
 
 }  // namespace linsift::scheduler

@@ -3,10 +3,8 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
-#include "platform/library_calls.h"
 #include "races/race_detector.h"
 #include "races/release_tokens.h"
 #include "runtime/thread.h"
@@ -32,10 +30,10 @@ class Ordering final : private Chooser {
   // All that any thread has done so far happens before all that any thread does from now on.
   void synchronize_all();
 
-  // Ends the run if it is a data race.
-  void plain(const Access& access);
+  // Ends the run if it is `checked` and a data race.
+  void plain(const Access& access, bool checked = true);
   // These two are for the races build. `access` has the kind and order that it turned out to have.
-  void atomic(const Access& access, const AtomicResult& result);
+  void atomic(const Access& access, const AtomicResult& result, bool checked);
   void end_at_race() const;
   // Whether there is a race to report. One of Settings::known_races is dropped.
   bool has_new_race() const;
@@ -51,30 +49,10 @@ class Ordering final : private Chooser {
   void fork_from_host(const Thread& first);
   void join_to_host(const Thread& thread);
 
-  // An uninstrumented library may have synchronised with any thread, so it counts as having done so
-  // with all. That can hide a race or a stale read, but invents none.
-  bool minds_libraries() const { return minds_libraries_; }
-  void allow_for_library() {
-    if (library_ran) [[unlikely]] {
-      library_ran = false;
-      if (minds_libraries_) synchronize_all();
-    }
-  }
-  // `address` is where the thread now goes on.
-  void note_code(std::uintptr_t address);
-  void resume(const Thread& self) {
-    if (minds_libraries_) [[unlikely]] {
-      library_ran = false;
-      note_code(self.site);
-    }
-  }
-
  private:
   int choose(ChoiceKind kind, int count) override;
 
   bool weak_ = false;
-  bool minds_libraries_ = false;
-  std::optional<bool> has_libraries_;  // Uninstrumented ones; unknown until it matters.
   WeakMemory model_;
   RaceDetector detector_;
   ReleaseTokens tokens_{detector_};

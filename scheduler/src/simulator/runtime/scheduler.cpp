@@ -105,7 +105,6 @@ void Scheduler::pass(bool yielding) {
   if (next != contexts::kHost) mode.me = &threads_[next];
   contexts::switch_to(next);
   LINSIFT_CHECK(mode.me == &self && (runnable_ & self.bit) != 0);
-  rt.ordering.resume(self);
 }
 
 void Scheduler::yield() {

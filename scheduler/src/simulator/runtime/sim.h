@@ -25,8 +25,9 @@ namespace linsift::scheduler::sim {
 
 // Whether the code under test is running on a simulated thread.
 inline bool simulating() { return mode.simulating; }
-// Whether a call on this object is simulated. The runtime libraries' own locks and guards are not:
-// no switch happens while they are held, and what they protect is never rewound.
+inline const bool& simulating_flag() { return mode.simulating; }
+// Whether a call on this object is simulated. The C library's own locks are not: no switch happens
+// while they are held, and what they protect is never rewound.
 inline bool simulates(const volatile void* object) {
   const std::uintptr_t address = address_of(object);
   return mode.simulating && (machine::is_fixed(address) || !rt.memory.modules().is_system(address));
@@ -89,12 +90,23 @@ struct Outcome {
   std::uint64_t value = 0;  // What it saw, or else what it wrote.
   bool changed = false;     // Memory now holds something else.
   bool doubtful = false;    // It was stale or failed spuriously, so a retry may see more.
+  bool arbitrary = false;   // The value may be left over from an earlier execution.
 };
 inline void finish_write();
 inline void begin_access(const Access& access);
 inline void end_access(const Access& access, Outcome outcome = {});
 // Ends one that the runtime itself repeats, and so the loop detector must not see.
 inline void end_retry(const Access& access) { rt.tracer.emit(access); }
+
+// What made an access.
+enum class Source : std::uint8_t {
+  kHook,
+  kVolatile,
+  kAssembly,
+  // A function with no hooks. The access may not be in its source at all, or may copy a struct's
+  // padding, so it is no party to a data race and its value means nothing.
+  kMachineCode,
+};
 
 enum class Update : std::uint8_t { kExchange, kAdd, kSubtract, kAnd, kOr, kXor, kNand };
 // An atomic operation on an unsigned integer of 1 to 16 bytes.
@@ -108,6 +120,7 @@ struct Atomic {
   T expected = 0;
   MemoryOrder failure = MemoryOrder::kRelaxed;
   bool weak = false;
+  Source source = Source::kHook;
 };
 template <class T>
 struct AtomicOutcome {
@@ -116,7 +129,9 @@ struct AtomicOutcome {
 };
 template <class T>
 inline AtomicOutcome<T> atomic(volatile T* at, Atomic<T> operation);
-void fence(MemoryOrder order);
+// The same, with no type. It answers what it read.
+Bits atomic_of_size(std::uintptr_t address, std::uint32_t size, const Atomic<Bits>& operation);
+void fence(MemoryOrder order, Source source = Source::kHook);
 // A fence on every thread.
 void fence_all_threads();
 // These bytes are held by an atomic that is too wide for the above.
@@ -126,7 +141,16 @@ void note_wide_atomic(const void* bytes, std::size_t size);
 // plain would, where that is only to count, and otherwise answers false.
 template <bool kWrite>
 inline bool try_plain(std::uintptr_t address, std::size_t size);
-void plain(std::uintptr_t address, std::size_t size, bool write);
+void plain(std::uintptr_t address, std::size_t size, bool write, Source source = Source::kHook);
+// Likewise, but a switch point if it is shared; or with Settings::volatile_atomic, an atomic.
+void volatile_access(std::uintptr_t address, std::uint32_t size, bool write);
+// Whether no other thread can reach it: on the thread's stack, or there or in the heap.
+inline bool is_private_local(std::uintptr_t address) {
+  return address - me().slot < me().private_bytes;
+}
+inline bool is_private(std::uintptr_t address) {
+  return is_private_local(address) || Memory::is_private(me(), rt.memory.block_at(address));
+}
 // A write that is only to be undone after the run.
 inline void will_write(std::uintptr_t address, std::size_t size) {
   rt.memory.will_write(address, size);
@@ -197,6 +221,10 @@ void each_thread(Visit visit) {
 }
 Thread& spawn(void* (*start)(void*), void* argument);
 void join(Thread& thread);
+// Thrown to end a thread that was spawned, with its destructors run.
+struct ThreadExit {
+  void* result;
+};
 // Where the calling thread is. It is slow.
 inline CallStack stack() { return stack_here(); }
 void note_throw();

@@ -5,21 +5,10 @@
 
 #include "races/sanitizer.h"
 #include "runtime/runtime.h"
-#include "symbols/audit.h"
+#include "symbols/atomic_sites.h"
 #include "symbols/describe.h"
 
 namespace linsift::scheduler {
-
-void EnteredFunctions::add(std::uintptr_t inside) {
-  recent_[slot(inside)] = inside;
-  all_.insert(inside);
-}
-
-std::vector<std::uintptr_t> EnteredFunctions::sorted() const {
-  std::vector<std::uintptr_t> functions(all_.begin(), all_.end());
-  std::ranges::sort(functions);
-  return functions;
-}
 
 MemoryOrder Sites::visit(AccessKind kind, MemoryOrder order) {
   const auto [entry, is_new] = reached_.try_emplace({me().place(), kind, order});

@@ -6,23 +6,21 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "execution/engine.h"
 
 namespace linsift::scheduler {
 
+// Spares most function entries a look for assembly. It may forget.
 class EnteredFunctions {
  public:
   bool surely_has(std::uintptr_t inside) const { return recent_[slot(inside)] == inside; }
-  void add(std::uintptr_t inside);
-  std::vector<std::uintptr_t> sorted() const;
+  void add(std::uintptr_t inside) { recent_[slot(inside)] = inside; }
 
  private:
   static std::size_t slot(std::uintptr_t inside) { return inside / 16 % kSlots; }
 
   static constexpr std::size_t kSlots = 4096;
   std::array<std::uintptr_t, kSlots> recent_{};
-  absl::flat_hash_set<std::uintptr_t> all_;
 };
 
 // Atomic operations and fences, by the user's line.

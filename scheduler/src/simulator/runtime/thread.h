@@ -26,12 +26,15 @@ inline constexpr std::uint32_t kMostSanitizedDepth = 20000;
 // A plain write whose hook has run. The code does the write itself, before its next hook.
 struct PendingWrite {
   static constexpr std::uint32_t kMostTorn = 256;
+  // For all but the first, `before` is what was there. Other threads see a torn one half done, and
+  // volatile.cpp has the last two.
+  enum Kind : std::uint8_t { kWhole, kTorn, kVolatileStore, kStaleValue };
 
   std::uintptr_t address = 0;
   std::uint32_t size = 0;  // 0 if there is none.
   std::uintptr_t site = 0;
-  int event = -1;      // Its index in the trace, which is still to get the value.
-  bool tears = false;  // Other threads get to see it half done; `before` is what was there.
+  int event = -1;  // Its index in the trace, which is still to get the value.
+  Kind kind = kWhole;
   std::array<std::byte, kMostTorn> before{};
 };
 
@@ -105,9 +108,8 @@ struct ThreadState {
   int last_event = -1;
 
   // Hooks, for the two halves of one call.
-  bool weak_exchange = false;            // Its next compare-exchange is a weak one.
-  bool failed_spuriously = false;        // Its last one did, in code compiled by clang.
-  const void* locked_pointer = nullptr;  // The shared_ptr that it is using atomically.
+  bool weak_exchange = false;      // Its next compare-exchange is a weak one.
+  bool failed_spuriously = false;  // Its last one did, in code compiled by clang.
 
   void* (*start)(void*) = nullptr;  // Null for the workload's own threads.
   void* value = nullptr;            // The argument of `start`, then its result.

@@ -1,5 +1,6 @@
 #include "runtime/tracer.h"
 
+#include "code/translator.h"
 #include "runtime/contexts.h"
 #include "runtime/runtime.h"
 #include "symbols/describe.h"
@@ -15,7 +16,7 @@ constexpr std::size_t kMostEvents = 100'000;
 
 CallStack stack_here() {
   const Thread& self = me();
-  if (self.site == 0 || rt.memory.modules().is_instrumented(self.site)) {
+  if (self.site == 0 || machine::code_map().kind_of_caller(self.site) == CodeKind::kInstrumented) {
     return self.calls.stack(self.site);
   }
   // The chain of calls lacks the line from which the user's code entered this library.

@@ -3,11 +3,8 @@
 
 #include <array>
 #include <atomic>
-#include <cstring>
 #include <memory>
 #include <vector>
-
-int outside_answer();
 
 namespace {
 
@@ -48,7 +45,6 @@ struct Container : Base {
 Container* container;
 Slot global_slots[2];
 thread_local std::atomic<int> mine;
-int word;
 
 const void* type_marker(Container* object) { return object; }
 const void* make() { return container = new Container(); }
@@ -96,34 +92,9 @@ void read_after_free() {
   container->slots_[0].seq.store(node->value);
 }
 
-void harmless() {
-  char text[64];
-  asm volatile("pause; xchg %%ax, %%ax; xchg %%rax, %%rdx" ::: "memory", "rax", "rdx");
+void never_run() {
   std::atomic_thread_fence(std::memory_order_acq_rel);  // never-run
-  std::memset(text, word, global_slots[0].seq.exchange(1) % sizeof text);
-  word = static_cast<int>(std::strlen(text));
-  delete new ListNode;
 }
-
-void locked_add() {
-  word = 1;
-  asm volatile("lock addl $1, %0" : "+m"(word));  // locked-add
-}
-
-[[gnu::noinline]] void fence() { asm volatile("mfence" ::: "memory"); }
-
-void leaf_fence() {
-  fence();
-  word = 2;
-}
-
-void exchange() {
-  int value = word;
-  asm volatile("xchg %0, %1" : "+r"(value), "+m"(word));
-}
-
-void read_clock() { word = static_cast<int>(__builtin_ia32_rdtsc()); }
-void call_outside() { word = outside_answer(); }
 
 }  // namespace
 
@@ -134,9 +105,4 @@ const Specimens SPECIMENS = {make,
                              touch_everything,
                              spin,
                              read_after_free,
-                             harmless,
-                             locked_add,
-                             leaf_fence,
-                             exchange,
-                             read_clock,
-                             call_outside};
+                             never_run};

@@ -1,4 +1,4 @@
-// Small instrumented functions, for the tests of names, lines and the audit.
+// Small instrumented functions, for the tests of names and lines.
 #pragma once
 
 #include <cstdint>
@@ -11,10 +11,7 @@ struct Specimens {
   std::uintptr_t type_marker;
   Function push, pop;
   Function touch_everything, spin, read_after_free;
-  Function harmless, locked_add, leaf_fence, exchange, read_clock, call_outside;
+  Function never_run;
 };
-
-// In an instrumented shared library.
-void call_assembly_through_pointer();
 
 extern const Specimens optimized, unoptimized, bare;

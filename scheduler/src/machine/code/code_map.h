@@ -1,0 +1,49 @@
+// CodeMap: whose code is at an address, function by function.
+//
+// A module does not settle it. An instrumented executable also holds static libraries, no_sanitize
+// functions, and leaves in which the compiler found nothing to hook.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "platform/modules.h"
+
+namespace linsift::scheduler {
+
+enum class CodeKind : std::uint8_t {
+  kInstrumented,  // It calls the compiler's hooks.
+  kPrebuilt,      // The user's, with no hook.
+  kCppRuntime,    // The compiled part of the C++ library.
+  kSystem,        // The C library, linsift, and whatever lies in no function.
+};
+
+// A part that the compiler has split off as cold is a function of its own.
+struct Function {
+  Range code;
+  CodeKind kind = CodeKind::kSystem;
+};
+
+class CodeMap {
+ public:
+  // Reads the unwind tables, which a stripped file still has, and the symbols. Answers the module's
+  // functions by address, until the next call: none if it is the system's, or was added before.
+  std::span<const Function> add(const Module& module);
+
+  const Function* find(std::uintptr_t address) const;
+
+  CodeKind kind_at(std::uintptr_t address) const {
+    const Function* function = find(address);
+    return function != nullptr ? function->kind : CodeKind::kSystem;
+  }
+  // A call that never returns may be the last instruction, so a return address counts from before.
+  CodeKind kind_of_caller(std::uintptr_t return_address) const {
+    return kind_at(return_address - 1);
+  }
+
+ private:
+  std::vector<Function> functions_;  // By address.
+};
+
+}  // namespace linsift::scheduler

@@ -1,0 +1,60 @@
+// Observer: what translated machine code tells the simulator, in terms that suit any processor.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "execution/access.h"
+#include "execution/raw_trace.h"
+
+namespace linsift::scheduler::machine {
+
+// The memory that one instruction names.
+struct Operand {
+  std::uintptr_t address = 0;
+  std::uint32_t size = 0;
+  std::uintptr_t site = 0;  // Where the instruction ends, as a return address would be.
+  // It is in an asm statement, and so meant to be atomic. A compiler's own instruction may be an
+  // atomic access, a plain one, or a speculative read that the source does not have.
+  bool in_assembly = false;
+};
+
+enum class Change : std::uint8_t { kExchange, kAdd, kAnd, kOr, kXor };
+
+class Observer {
+ public:
+  // Whether another thread could notice the access. If not, the instruction runs as it is.
+  virtual bool is_shared(const Operand& operand, bool write) = 0;
+  // The instruction will do this itself: it is private, or too wide to be atomic.
+  virtual void plain(const Operand& operand, bool write) = 0;
+
+  // These do the access. The last two are full barriers, and answer what was there.
+  virtual Bits load(const Operand& operand) = 0;
+  virtual void store(const Operand& operand, Bits value) = 0;
+  virtual Bits update(const Operand& operand, Change change, Bits with) = 0;
+  virtual Bits compare_exchange(const Operand& operand, Bits expected, Bits desired) = 0;
+
+  virtual void fence(std::uintptr_t site, MemoryOrder order) = 0;
+  virtual void pause(std::uintptr_t site) = 0;
+  virtual std::uint64_t read_cycle_counter(std::uintptr_t site) = 0;
+  // Answers as the kernel would, or nothing to let the kernel do it.
+  virtual std::optional<long> system_call(std::uintptr_t site, long number,
+                                          const std::array<long, 6>& arguments) = 0;
+  // The instruction is about to run as it is, and what it does cannot be simulated.
+  virtual void unsupported(std::uintptr_t site, std::string_view instruction) = 0;
+  // Likewise, for assembly in a file whose asm statements were not marked as it was built.
+  virtual void unmarked(std::uintptr_t site, std::string_view instruction) = 0;
+  // Execution cannot go on at this address.
+  [[noreturn]] virtual void cannot_translate(std::uintptr_t address) = 0;
+
+  // Runs the translator's own work, which is no part of any execution.
+  virtual void unobserved(absl::FunctionRef<void()> work) = 0;
+
+ protected:
+  ~Observer() = default;
+};
+
+}  // namespace linsift::scheduler::machine

@@ -1,0 +1,29 @@
+// Finds the calls that a function makes. `code` is all the code of the function's module.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "platform/modules.h"
+
+namespace linsift::scheduler::machine {
+
+struct Call {
+  std::uintptr_t next = 0;    // The return address.
+  std::uintptr_t slot = 0;    // Of the offset table, if the loader binds it by name.
+  std::uintptr_t target = 0;  // Otherwise.
+  // The integer arguments that were set to constants just before.
+  std::array<std::optional<std::uint64_t>, 6> arguments;
+};
+
+// Those whose target is fixed, with the jumps that leave the function.
+std::vector<Call> calls_in(Range function, Range code);
+
+// Whether it calls through one of these slots, which are in order. It is quick enough to ask of
+// every function, as it decodes nothing: other bytes would have to spell the slot's exact address.
+bool calls_through(Range function, Range code, std::span<const std::uintptr_t> slots);
+
+}  // namespace linsift::scheduler::machine

@@ -1,0 +1,45 @@
+// Survey: what one reading of a function finds, and so which of its instructions are observed.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "code/code_map.h"
+#include "emulation.h"
+
+namespace linsift::scheduler::machine {
+
+class Survey {
+ public:
+  Survey(const Function& function, Range constants);
+
+  const Function& function() const { return function_; }
+  bool has_sites() const { return !first_sites_.empty(); }
+  std::optional<Site> site_at(const Instruction& instruction) const;
+  bool in_assembly(std::uintptr_t address) const;
+  // Where its jumps into other functions go.
+  const std::vector<std::uintptr_t>& exits() const { return exits_; }
+
+  // Of an instrumented function: where its own code must give way to a translation. That is at
+  // each asm statement that has a site, and at each other instruction that is never hooked. It
+  // reads the function's file, and site_at() knows of the latter only afterwards.
+  std::vector<std::uintptr_t> find_entries();
+
+ private:
+  void find_assembly(Bytes bytes);
+  bool is_in_own_frame(const Site& site) const;
+
+  Function function_;
+  Range constants_;
+  bool has_frame_pointer_ = false;
+  bool synchronizes_ = false;
+  bool observes_all_ = false;
+  bool assembly_is_unmarked_ = false;
+  std::vector<Range> assembly_;
+  std::vector<std::uintptr_t> first_sites_;   // Of the function, or of each asm statement.
+  std::vector<std::uintptr_t> never_hooked_;  // Those outside asm statements.
+  std::vector<std::uintptr_t> exits_;
+};
+
+}  // namespace linsift::scheduler::machine

@@ -1,0 +1,216 @@
+#include "foreign/foreign.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "code/translator.h"
+#include "races/sanitizer.h"
+#include "runtime/sim.h"
+#include "symbols/describe.h"
+
+namespace linsift::scheduler::foreign {
+namespace {
+
+using machine::Operand;
+
+// Machine code does not say what order its source asked for, so each access gets the strongest
+// that could have been compiled to it. Of all reorderings, that leaves the processor's own: a load
+// may pass an earlier store.
+constexpr MemoryOrder kLoadOrder = MemoryOrder::kSeqCst;
+constexpr MemoryOrder kStoreOrder = MemoryOrder::kRelease;
+constexpr MemoryOrder kLockedOrder = MemoryOrder::kSeqCst;
+
+// The runtimes read their own settings all the time, such as the locale. So a word of theirs counts
+// as shared only once this run has written it, as a waiter does the C++ library's table of waiters.
+std::vector<std::uintptr_t> written_in_runtimes;
+
+std::uintptr_t word_of(const Operand& operand) { return operand.address / sizeof(std::uintptr_t); }
+
+void note_write_in_runtime(const Operand& operand) {
+  if (sim::modules().owner_of(operand.address) <= Module::Owner::kUser ||
+      std::ranges::count(written_in_runtimes, word_of(operand)) > 0) {
+    return;
+  }
+  written_in_runtimes.push_back(word_of(operand));
+}
+
+sim::Source source_of(const Operand& operand) {
+  return operand.in_assembly ? sim::Source::kAssembly : sim::Source::kMachineCode;
+}
+
+// Prebuilt code has written where other threads can read, in a run that checks orders or races.
+void note_prebuilt(std::uintptr_t site) {
+  static absl::flat_hash_set<std::uintptr_t> noted;
+  if (machine::code_map().kind_of_caller(site) != CodeKind::kPrebuilt) return;
+  const sanitizer::Unchecked unchecked;
+  if (!noted.insert(site).second) return sim::hit("prebuilt-code");
+  const Module* module = sim::modules().find(site);
+  const bool is_library = module != nullptr && !module->path.empty();
+  sim::hit("prebuilt-code", is_library ? std::string(module->file_name()) : function_name_at(site));
+}
+
+Bits atomic(const Operand& operand, sim::Atomic<Bits> operation) {
+  const sim::Hook hook(operand.site);
+  operation.failure = operation.order;
+  operation.source = source_of(operand);
+  if (operation.kind != AccessKind::kLoad && !sim::self().owns(operand.address)) {
+    if (!machine::is_fixed(operand.address)) note_write_in_runtime(operand);
+    const bool checks_orders = sim::is_sanitized() || sim::weak_memory() != nullptr;
+    if (checks_orders && !operand.in_assembly) note_prebuilt(operand.site);
+  }
+  // A locked instruction is also a fence, which C++'s read-modify-write is not. The race detector
+  // is not told so, or any library that counts its calls would order its callers' relaxed atomics.
+  const bool locked = operation.kind != AccessKind::kLoad && operation.kind != AccessKind::kStore;
+  WeakMemory* model = locked ? sim::weak_memory() : nullptr;
+  sim::finish_write();
+  if (model != nullptr) model->fence(sim::self().id, kLockedOrder);
+  const Bits read = sim::atomic_of_size(operand.address, operand.size, operation);
+  if (model != nullptr) model->fence(sim::self().id, kLockedOrder);
+  return read;
+}
+
+// No thread has changed it; or it lies past a block's end, where optimised code may rightly look.
+bool is_harmless_read(const Operand& operand) {
+  if (!machine::is_fixed(operand.address)) {
+    const Module* module = sim::modules().find(operand.address);
+    if (module == nullptr) return false;
+    return module->owner == Module::Owner::kUser
+               ? module->constants.contains(operand.address)
+               : std::ranges::count(written_in_runtimes, word_of(operand)) == 0;
+  }
+  if (operand.in_assembly || !machine::in_heap(operand.address)) return false;
+  const Block* block = sim::block_at(pointer_to(operand.address));
+  return block == nullptr || !block->holds(operand.address, operand.size);
+}
+
+class Simulation final : public machine::Observer {
+ public:
+  bool is_shared(const Operand& operand, bool write) override {
+    if (!write && is_harmless_read(operand)) return false;
+    return operand.in_assembly ? !sim::is_private_local(operand.address)
+                               : !sim::is_private(operand.address);
+  }
+
+  void plain(const Operand& operand, bool write) override {
+    if (write ? sim::try_plain<true>(operand.address, operand.size)
+              : is_harmless_read(operand) || sim::try_plain<false>(operand.address, operand.size)) {
+      return;
+    }
+    const sim::Hook hook(operand.site);
+    sim::plain(operand.address, operand.size, write, source_of(operand));
+  }
+
+  Bits load(const Operand& operand) override {
+    return atomic(operand, {AccessKind::kLoad, kLoadOrder});
+  }
+  void store(const Operand& operand, Bits value) override {
+    atomic(operand, {AccessKind::kStore, kStoreOrder, value});
+  }
+  Bits update(const Operand& operand, machine::Change change, Bits with) override {
+    using enum sim::Update;
+    constexpr std::array kByChange = {kExchange, kAdd, kAnd, kOr, kXor};
+    return atomic(operand,
+                  {AccessKind::kUpdate, kLockedOrder, with, kByChange[static_cast<int>(change)]});
+  }
+  Bits compare_exchange(const Operand& operand, Bits expected, Bits desired) override {
+    return atomic(operand, {AccessKind::kCompareExchange, kLockedOrder, desired,
+                            sim::Update::kExchange, expected});
+  }
+
+  void fence(std::uintptr_t site, MemoryOrder order) override {
+    const sim::Hook hook(site);
+    sim::fence(order, sim::Source::kAssembly);
+  }
+  void pause(std::uintptr_t site) override {
+    const sim::Hook hook(site);
+    sim::pause();
+  }
+  // It counts the virtual clock's nanoseconds.
+  std::uint64_t read_cycle_counter(std::uintptr_t site) override {
+    const sim::Hook hook(site);
+    return sim::read_clock();
+  }
+
+  // The stand-in for the C library's syscall() decides what is simulated.
+  std::optional<long> system_call(std::uintptr_t site, long number,
+                                  const std::array<long, 6>& in) override {
+    if (number == SYS_clone || number == SYS_clone3 || number == SYS_rt_sigreturn) {
+      const sim::Hook hook(site);
+      sim::fail(End::kUnsupported, "a system call of its own started a thread or left a handler");
+    }
+    const int error = errno;
+    const long result = syscall(number, in[0], in[1], in[2], in[3], in[4], in[5]);
+    const int failure = std::exchange(errno, error);
+    return result == -1 ? -failure : result;
+  }
+
+  void unsupported(std::uintptr_t site, std::string_view instruction) override {
+    hit("hidden-instruction", site, instruction);
+  }
+  void unmarked(std::uintptr_t site, std::string_view instruction) override {
+    hit("unmarked-assembly", site, instruction);
+  }
+  [[noreturn]] void cannot_translate(std::uintptr_t address) override {
+    if (!sim::in_run()) LINSIFT_LIBC(abort)();
+    const sim::Hook hook(address + 1);
+    sim::fail(End::kUnsupported, absl::StrCat("the machine code of ", describe_code(address + 1),
+                                              " could not be translated: use the stress build"));
+  }
+
+  // Threads share the translator unordered, through calls that ThreadSanitizer intercepts.
+  void unobserved(absl::FunctionRef<void()> work) override {
+    const bool was_simulating = sim::set_simulating(false);
+    {
+      const sanitizer::Unchecked unchecked;
+      work();
+    }
+    sim::set_simulating(was_simulating);
+  }
+
+ private:
+  void hit(Limit limit, std::uintptr_t site, std::string_view instruction) {
+    unobserved([&] {
+      std::string& subject = subjects_[site];
+      if (subject.empty())
+        subject = absl::StrCat("`", std::string(instruction), "` in ", describe_code(site));
+      sim::hit(limit, subject);
+    });
+  }
+
+  absl::flat_hash_map<std::uintptr_t, std::string> subjects_;  // By site.
+};
+
+Simulation simulation;
+std::vector<std::string_view> untranslated;
+
+}  // namespace
+
+void translate_modules() {
+  simulation.unobserved([] {
+    const Modules modules = Modules::loaded();
+    for (const Module* module :
+         machine::translate(modules.all(), simulation, sim::simulating_flag())) {
+      untranslated.push_back(module->path.empty() ? "the executable" : module->file_name());
+    }
+  });
+}
+
+void begin_run() {
+  written_in_runtimes.clear();
+  for (const std::string_view name : untranslated) sim::hit("unseen-code", name);
+}
+
+// The C++ runtime calls this to send an exception to its handler, which may be translated.
+LINSIFT_EXPORT(void, _Unwind_SetIP, _Unwind_Context* context, std::uintptr_t handler) {
+  LINSIFT_NEXT(_Unwind_SetIP)(context, machine::destination_of(handler));
+}
+
+}  // namespace linsift::scheduler::foreign

@@ -1,2 +1,0 @@
-// A shared library of the user's that is not instrumented.
-int outside_answer() { return 42; }
