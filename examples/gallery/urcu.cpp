@@ -27,7 +27,8 @@ class Queue {
   Queue() { cds_wfcq_init(&head_, &tail_); }
 
   void push(int value) {
-    cds_wfcq_enqueue(cds_wfcq_head_cast(&head_), &tail_, &(new Item<cds_wfcq_node>{{}, value})->link);
+    cds_wfcq_enqueue(cds_wfcq_head_cast(&head_), &tail_,
+                     &(new Item<cds_wfcq_node>{{}, value})->link);
   }
   std::optional<int> pop() { return take(cds_wfcq_dequeue_blocking(&head_, &tail_)); }
 

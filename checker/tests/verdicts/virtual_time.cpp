@@ -132,8 +132,9 @@ void waits_for_a_long_loop() {
 
 template <bool kNaps>
 void passes_an_hour() {
+  const std::atomic<bool> cancelled = false;
   const auto start = Clock::now();
-  while (Clock::now() < start + 1h) {
+  while (!cancelled && Clock::now() < start + 1h) {
     if (kNaps) std::this_thread::sleep_for(1ms);
   }
   require(Clock::now() < start + 2h, "not much more than an hour");

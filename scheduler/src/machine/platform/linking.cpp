@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <sys/mman.h>
 
-#include "platform/machine.h"
+#include "processor.h"
 
 // Only the real runtime has it.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void* __tsan_get_current_report();

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "platform/linking.h"
-#include "platform/machine.h"
+#include "processor.h"
 
 namespace linsift::scheduler {
 namespace {

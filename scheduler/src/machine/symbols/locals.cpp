@@ -6,6 +6,7 @@
 
 #include <optional>
 
+#include "processor.h"
 #include "symbols/binary.h"
 #include "symbols/debug_info.h"
 #include "symbols/describe.h"
@@ -16,7 +17,6 @@ namespace {
 
 // The words that each frame takes in what unwind_stack() gives.
 enum FrameWord : std::uint8_t { kReturnAddress, kStackPointer, kFramePointer, kFrameWords };
-constexpr int kRbp = 6;
 constexpr std::size_t kDeepest = 24;
 
 struct StackFrame {
@@ -39,10 +39,12 @@ std::optional<std::uintptr_t> evaluate(Dwarf_Die die, unsigned attribute, const 
   }
   const bool is_base = attribute == DW_AT_frame_base;
   if (is_base && step->atom == DW_OP_call_frame_cfa) return frame.callers_stack_pointer;
-  if (is_base && step->atom == DW_OP_reg6) return frame.frame_pointer;
-  if (is_base && step->atom == DW_OP_reg7) return frame.stack_pointer;
-  if (step->atom == DW_OP_breg6) return frame.frame_pointer + step->number;
-  if (step->atom == DW_OP_breg7) return frame.stack_pointer + step->number;
+  for (const auto& [name, value] :
+       {std::pair(machine::kFramePointerRegister, frame.frame_pointer),
+        std::pair(machine::kStackPointerRegister, frame.stack_pointer)}) {
+    if (is_base && step->atom == DW_OP_reg0 + name) return value;
+    if (step->atom == DW_OP_breg0 + name) return value + step->number;
+  }
   if (step->atom == DW_OP_fbreg && frame.base) return *frame.base + step->number;
   return std::nullopt;
 }
@@ -63,8 +65,8 @@ void collect(Dwarf_Die scope, const StackFrame& frame, std::vector<Local>& local
 
 _Unwind_Reason_Code note_frame(_Unwind_Context* context, void* list) {
   auto& words = *static_cast<std::vector<std::uintptr_t>*>(list);
-  words.insert(words.end(),
-               {_Unwind_GetIP(context), _Unwind_GetCFA(context), _Unwind_GetGR(context, kRbp)});
+  words.insert(words.end(), {_Unwind_GetIP(context), _Unwind_GetCFA(context),
+                             _Unwind_GetGR(context, machine::kFramePointerRegister)});
   return words.size() < kDeepest * kFrameWords ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "platform/address_space.h"
 #include "platform/linking.h"
-#include "platform/machine.h"
 
 namespace linsift::scheduler::machine {
 namespace {

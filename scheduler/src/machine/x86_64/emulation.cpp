@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "platform/machine.h"
+#include "platform/address_space.h"
 
 namespace linsift::scheduler::machine {
 namespace {

@@ -65,8 +65,9 @@ Survey::Survey(const Function& function, Range constants)
   });
   // Most of the C++ library works on objects whose owner's code orders the threads. The rest has a
   // locked instruction, or is an accessor of the library's own state, such as a waiter's counter.
-  observes_all_ = function.kind == CodeKind::kPrebuilt ||
-                  (function.kind == CodeKind::kCppRuntime && (synchronizes_ || (is_leaf && names_variable)));
+  observes_all_ =
+      function.kind == CodeKind::kPrebuilt ||
+      (function.kind == CodeKind::kCppRuntime && (synchronizes_ || (is_leaf && names_variable)));
   const bool whole = function.kind != CodeKind::kInstrumented;
   for (const Range part : whole ? std::vector{code} : assembly_) {
     bool found = false;

@@ -5,7 +5,8 @@
 #include <cerrno>
 
 #include "blocking/locks.h"
-#include "platform/glibc_locks.h"
+#include "glibc/locks.h"
+#include "processor.h"
 
 namespace linsift::scheduler {
 namespace {
@@ -69,8 +70,8 @@ int unlock_shared(pthread_rwlock_t* object) {
 
 int lock_spinning(pthread_spinlock_t* object, Time deadline) {
   const auto take = [&] {
-    if (*object != glibc::kFreeSpinLock) return false;
-    *object = glibc::kHeldSpinLock;
+    if (*object != machine::kFreeSpinLock) return false;
+    *object = machine::kHeldSpinLock;
     return true;
   };
   return lock(object, deadline, take, [] { return -1; }) ? 0 : EBUSY;
@@ -78,8 +79,8 @@ int lock_spinning(pthread_spinlock_t* object, Time deadline) {
 
 int unlock_spinning(pthread_spinlock_t* object) {
   unlock(object, false, [&] {
-    const bool held = *object != glibc::kFreeSpinLock;
-    *object = glibc::kFreeSpinLock;
+    const bool held = *object != machine::kFreeSpinLock;
+    *object = machine::kFreeSpinLock;
     return held;
   });
   return 0;

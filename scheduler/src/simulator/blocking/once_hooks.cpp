@@ -2,7 +2,7 @@
 #include <pthread.h>
 
 #include "blocking/locks.h"
-#include "platform/glibc_locks.h"
+#include "glibc/locks.h"
 
 namespace linsift::scheduler {
 namespace {

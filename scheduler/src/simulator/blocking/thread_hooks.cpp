@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "platform/glibc_locks.h"
+#include "glibc/locks.h"
 #include "runtime/contexts.h"
 #include "runtime/sim.h"
 

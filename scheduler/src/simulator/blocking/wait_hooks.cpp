@@ -10,8 +10,8 @@
 #include <cerrno>
 
 #include "blocking/locks.h"
+#include "glibc/locks.h"
 #include "libraries/libstdcxx.h"
-#include "platform/glibc_locks.h"
 
 namespace linsift::scheduler {
 namespace {

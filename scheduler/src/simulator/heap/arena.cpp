@@ -25,7 +25,8 @@ bool Arena::map() {
   constexpr std::size_t kShare = (machine::kLargeHeap - machine::kSmallHeap) / kMaxThreads;
   for (std::size_t thread = 0; thread < small_.size(); ++thread) {
     const std::uintptr_t share = machine::kSmallHeap + thread * kShare;
-    const std::uintptr_t begin = share + thread * 832;  // Staggered, to spread over cache sets.
+    // Staggered, to spread over cache sets. The first has room before it for an underflow.
+    const std::uintptr_t begin = share + (thread + 1) * 832;
     small_[thread] = {begin, begin, share + kShare};
   }
   large_ = {machine::kLargeHeap, machine::kLargeHeap, machine::kThreadSlots};

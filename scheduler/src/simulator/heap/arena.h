@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "execution/access.h"
-#include "platform/machine.h"
+#include "platform/address_space.h"
 
 namespace linsift::scheduler {
 

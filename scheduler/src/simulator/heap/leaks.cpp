@@ -1,7 +1,7 @@
 #include "heap/leaks.h"
 
 #include "platform/linking.h"
-#include "platform/registers.h"
+#include "processor.h"
 
 namespace linsift::scheduler {
 

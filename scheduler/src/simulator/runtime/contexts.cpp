@@ -2,7 +2,6 @@
 
 #include <linux/futex.h>
 #include <pthread.h>
-#include <sys/auxv.h>
 #include <ucontext.h>
 
 #include <array>
@@ -16,11 +15,12 @@
 #include <utility>
 
 #include "platform/linking.h"
+#include "processor.h"
 
 // The script that --break-at saves reads these. A thread's registers are zero while it runs.
 extern "C" {
 [[gnu::visibility("default")]] int linsift_running;
-[[gnu::visibility("default")]] std::array<greg_t, 8>
+[[gnu::visibility("default")]] linsift::scheduler::machine::UnwindRegisters
     linsift_suspended[linsift::scheduler::kMaxThreads + 1];
 }
 
@@ -119,9 +119,7 @@ bool park_thread(int thread) {
 [[gnu::noinline]] void suspend_visibly(std::ptrdiff_t thread) {
   ucontext_t context;
   getcontext(&context);
-  const greg_t* const saved = context.uc_mcontext.gregs;
-  linsift_suspended[thread] = {saved[REG_RIP], saved[REG_RSP], saved[REG_RBP], saved[REG_RBX],
-                               saved[REG_R12], saved[REG_R13], saved[REG_R14], saved[REG_R15]};
+  linsift_suspended[thread] = machine::unwind_registers(context);
   linsift_running = static_cast<int>(running - all.data());
   boost_scheduler->suspend();
   linsift_suspended[thread] = {};
@@ -133,7 +131,7 @@ void show_to_debugger(bool shown) { shown_to_debugger = shown; }
 
 void start(void (*life)()) {
   live = life;
-  writes_thread_pointer = (getauxval(AT_HWCAP2) & machine::kCanWriteThreadPointer) != 0;
+  writes_thread_pointer = machine::can_write_thread_pointer();
   boost::fibers::use_scheduling_algorithm<Chosen>();
   all[kHost].fiber = boost::fibers::context::active();
   all[kHost].thread_pointer = machine::thread_pointer();

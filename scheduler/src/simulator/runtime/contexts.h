@@ -8,7 +8,7 @@
 
 #include "execution/access.h"
 #include "execution/raw_trace.h"
-#include "platform/machine.h"
+#include "platform/address_space.h"
 
 namespace linsift::scheduler::contexts {
 

@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "code/translator.h"
+#include "processor.h"
 #include "runtime/contexts.h"
 #include "runtime/runtime.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "platform/registers.h"
+#include "processor.h"
 #include "runtime/contexts.h"
 #include "runtime/runtime.h"
 

@@ -3,7 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "heap/leaks.h"
-#include "platform/registers.h"
+#include "processor.h"
 #include "runtime/contexts.h"
 #include "runtime/runtime.h"
 

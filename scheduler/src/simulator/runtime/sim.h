@@ -18,7 +18,7 @@
 #include <optional>
 #include <string_view>
 
-#include "platform/registers.h"
+#include "processor.h"
 #include "runtime/runtime.h"
 
 namespace linsift::scheduler::sim {

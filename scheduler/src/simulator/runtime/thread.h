@@ -9,7 +9,7 @@
 
 #include "execution/access.h"
 #include "execution/raw_trace.h"
-#include "platform/machine.h"
+#include "platform/address_space.h"
 #include "runtime/call_chain.h"
 #include "runtime/loop_detector.h"
 #include "runtime/spin_proof.h"

@@ -1,6 +1,7 @@
 #include "runtime/tracer.h"
 
 #include "code/translator.h"
+#include "processor.h"
 #include "runtime/contexts.h"
 #include "runtime/runtime.h"
 #include "symbols/describe.h"

@@ -17,9 +17,6 @@ inline std::uint32_t& count_of(sem_t& semaphore) {
   return reinterpret_cast<std::uint32_t&>(semaphore);
 }
 
-inline constexpr int kFreeSpinLock = 1;
-inline constexpr int kHeldSpinLock = 0;
-
 // The start of a pthread_barrier_t.
 struct Barrier {
   unsigned arrived;

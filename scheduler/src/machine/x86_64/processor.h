@@ -1,0 +1,79 @@
+// All that the simulated threads need to know of the processor. The rest of this folder serves
+// code/translator.h, and calls.h serves the readers of machine code. Another processor gets a
+// folder with those three.
+#pragma once
+
+#include <asm/hwcap2.h>
+#include <asm/prctl.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace linsift::scheduler::machine {
+
+// Pointers are often stored with a tag above these bits.
+inline constexpr std::uintptr_t kAddressBits = (std::uintptr_t{1} << 48) - 1;
+
+// Where glibc differs between processors.
+inline constexpr const char* kFirstLibcVersion = "GLIBC_2.2.5";
+inline constexpr int kFreeSpinLock = 1;
+inline constexpr int kHeldSpinLock = 0;
+
+// As DWARF numbers them.
+inline constexpr int kFramePointerRegister = 6;
+inline constexpr int kStackPointerRegister = 7;
+
+// Touches neither errno nor any other thread-local variable.
+inline long system_call(long number, long a = 0, long b = 0, long c = 0, long d = 0) {
+  long result = number;
+  asm volatile("mov %4, %%r10\n\tsyscall"
+               : "+a"(result)
+               : "D"(a), "S"(b), "d"(c), "r"(d)
+               : "rcx", "r10", "r11", "memory");
+  return result;
+}
+
+// Thread-local variables lie below it, and glibc's pthread_t is equal to it.
+inline std::uintptr_t thread_pointer() {
+  std::uintptr_t pointer = 0;
+  asm volatile("mov %%fs:0, %0" : "=r"(pointer));
+  return pointer;
+}
+
+inline bool can_write_thread_pointer() { return (getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE) != 0; }
+
+inline void set_thread_pointer(std::uintptr_t pointer, bool directly) {
+  if (directly) [[likely]] {
+    asm volatile("wrfsbase %0" : : "r"(pointer) : "memory");
+  } else {
+    system_call(SYS_arch_prctl, ARCH_SET_FS, static_cast<long>(pointer));
+  }
+}
+
+// The caller's stack pointer. The function that this is inlined into saves all the registers that
+// its caller relies on, in the kSavedRegisters bytes below that, with the return address on top.
+[[gnu::always_inline]] inline std::uintptr_t save_caller_registers() {
+  __builtin_unwind_init();
+  return reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa());
+}
+inline constexpr std::size_t kSavedRegisters = 7 * sizeof(std::uintptr_t);
+
+// What a debugger needs to unwind a thread, in the order that threads.gdb reads them.
+using UnwindRegisters = std::array<greg_t, 8>;
+inline UnwindRegisters unwind_registers(const ucontext_t& context) {
+  const greg_t* const saved = context.uc_mcontext.gregs;
+  return {saved[REG_RIP], saved[REG_RSP], saved[REG_RBP], saved[REG_RBX],
+          saved[REG_R12], saved[REG_R13], saved[REG_R14], saved[REG_R15]};
+}
+
+inline std::uintptr_t interrupted_at(const void* signal_context) {
+  return static_cast<const ucontext_t*>(signal_context)->uc_mcontext.gregs[REG_RIP];
+}
+
+inline void breakpoint() { asm volatile("int3"); }
+
+}  // namespace linsift::scheduler::machine
