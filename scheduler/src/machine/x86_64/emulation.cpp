@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "platform/address_space.h"
-
 namespace linsift::scheduler::machine {
 namespace {
 
