@@ -1,8 +1,20 @@
 cmake_minimum_required(VERSION 3.25)
-project(linsift VERSION 0.1.0 LANGUAGES CXX
+project(linsift VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "A linearizability checker for concurrent C++ containers")
 
-option(LINSIFT_SCHEDULER "Build the fiber scheduler (x86-64 and glibc; needs Boost and libdw)" ON)
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles([[
+#include <features.h>
+#if !defined(__linux__) || !defined(__x86_64__) || !defined(__LP64__) || !defined(__GLIBC__)
+#error
+#endif
+int main() {}]] LINSIFT_CAN_SCHEDULE)
+option(LINSIFT_SCHEDULER "Build the fiber scheduler (needs Boost, libdw and Zydis)" ON)
+if(LINSIFT_SCHEDULER AND NOT LINSIFT_CAN_SCHEDULE)
+  message(NOTICE "linsift: the scheduler needs Linux on x86-64 with glibc, so it is turned off. "
+    "`linsift check` and the stress build are still made.")
+  set(LINSIFT_SCHEDULER OFF)
+endif()
 option(LINSIFT_WERROR "Treat warnings in linsift's own source as errors" OFF)
 if(PROJECT_IS_TOP_LEVEL)
   include(CTest)

@@ -18,3 +18,14 @@ add_test(NAME manual COMMAND Python3::Interpreter
   ${CMAKE_CURRENT_SOURCE_DIR}/run_manual.py ${PROJECT_BINARY_DIR})
 set_tests_properties(manual PROPERTIES TIMEOUT 1800 COST 100)
 linsift_slow("consumer.*" manual)
+
+# The races build starts where ThreadSanitizer by itself would not, or says why it cannot.
+add_executable(layouts layouts.cpp)
+linsift_strict(layouts)
+set(races $<TARGET_FILE:planted_races> --filter unlocked_read_fixed --executions 100)
+foreach(layout fixable random)
+  add_test(NAME layout.${layout} COMMAND layouts ${layout} ${races})
+  set_tests_properties(layout.${layout} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+add_test(NAME layout.small COMMAND Python3::Interpreter ${LINSIFT_EXPECT} command
+  "inconclusive matching ulimit -v" prlimit --as=20000000000 ${races})

@@ -55,12 +55,18 @@ def play_pull_request(scratch: Path) -> None:
         "GITHUB_ACTIONS": "true",
         "GITHUB_WORKSPACE": str(project),
         "GITHUB_STEP_SUMMARY": str(scratch / "summary.md"),
-        "LINSIFT_FLAGS": f"--junit {scratch}/reports/ --out {scratch}/failures",
+        "RUNNER_TEMP": str(scratch / "runner temp"),
+        "BUILD_DIRECTORY": str(build),
+        "FURTHER_FLAGS": "--seed 1",
     }
+    saved = scratch / "runner temp/linsift"
+    action = (SOURCE / ".github/actions/gate/action.yml").read_text()
+    (script,) = re.findall(r"run: \|\n((?: {8}.*\n)+)", action)
 
     def gate(code: int | None) -> str:
         run("cmake", "--build", build, "-j2", cwd=scratch)
-        return run("ctest", "--output-on-failure", cwd=build, code=code, env=env)
+        shutil.rmtree(saved, ignore_errors=True)
+        return run("bash", "-ec", script, cwd=scratch, code=code, env=env)
 
     gate(0)
     source = project / "mailbox.cpp"
@@ -68,11 +74,11 @@ def play_pull_request(scratch: Path) -> None:
     commit_all(project)
     printed = gate(None)
     assert re.search(r"^::error file=mailbox\.cpp,line=[59]\b", printed, re.MULTILINE), printed
-    case = ElementTree.parse(scratch / "reports/mailbox_races.xml").find(".//testcase")
+    case = ElementTree.parse(saved / "junit/mailbox_races.xml").find(".//testcase")
     assert case is not None and case.get("name") == "mail<&>box"
     assert case.find("failure") is not None
     assert "data-race" in (scratch / "summary.md").read_text()
-    schedule = min((scratch / "failures").glob("*.schedule"), key=lambda path: len(path.name))
+    schedule = min((saved / "failures").glob("*.schedule"), key=lambda path: len(path.name))
     assert "data-race" in run(
         build / "mailbox_races", "--json", "--replay", schedule, cwd=scratch, code=1
     )

@@ -20,7 +20,7 @@ jobs:
           apt-get update && apt-get install -y --no-install-recommends ca-certificates git g++
           cmake ninja-build libabsl-dev libboost-fiber-dev libsimdjson-dev
           libcli11-dev libcereal-dev zlib1g-dev libdw-dev libzydis-dev
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - name: Build
         run: cmake -G Ninja -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo && cmake --build build
       - uses: ./.github/actions/gate

@@ -39,7 +39,6 @@ class Library:
     name: str
     package: str
     rows: list[Row]
-    searched_by: str = "explore"
 
 
 FIFO = "FIFO"
@@ -105,9 +104,18 @@ LIBRARIES = [
         Row("libcds `SkipListSet`", "libcds_skip_list", "Set", "`set`, erase may fail",
             {"libcds_skip_list_strict": "`set`"}),
     ]),
-    Library("ck_ring", "libck-dev", searched_by="stress", rows=[
+    Library("ck", "libck-dev", [
         Row("Concurrency Kit `ck_ring`", "ck_ring", "Bounded FIFO", "`queue(3)`, push may fail",
             {"ck_ring_strict": "`queue(3)`"}),
+        Row("`ck_spinlock_fas`, around a counter", "ck_fas_lock", "Lock", "`counter`"),
+        Row("`ck_spinlock_ticket`", "ck_ticket_lock", "Lock", "`counter`"),
+        Row("`ck_spinlock_dec`", "ck_dec_lock", "Lock", "`counter`"),
+    ]),
+    Library("urcu", "liburcu-dev", [
+        Row("liburcu `cds_wfcq`", "urcu_queue", FIFO, "`queue`"),
+        Row("liburcu `cds_lfs`", "urcu_stack", "LIFO", "`stack`"),
+        Row("An RCU reader with a writer", "urcu_register", "Register", "`register`",
+            {"urcu_register_hasty": "No grace period"}),
     ]),
 ]
 
@@ -149,10 +157,10 @@ def cells(folder: Path, library: Library, row: Row) -> list[str]:
 
     builds = {build: contract(build) for build in BUDGETS}
     progress = "no" if row.waits else contract("explore", "--non-blocking").cell()
-    verdict = builds[library.searched_by].status
+    verdict = builds["explore"].status
     counterexamples = []
     for test, demand in row.stronger.items():
-        found = run(program(library.searched_by), test)
+        found = run(program("explore"), test)
         scenario = found.scenario.replace("|", r"\|")
         shown = f"{found.kind} in `{scenario}`" if found.status == "failed" else "none found"
         counterexamples.append(f"{demand}: {shown}")
@@ -172,7 +180,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build directory with the target `gallery` made")
     folder = parser.parse_args().build.resolve() / "examples"
-    if not (folder / "gallery_ck_ring_explore").exists():
+    if not (folder / "gallery_ck_explore").exists():
         parser.error(f"{folder} has no gallery programs: build the target `gallery` first")
     lines = [HEADINGS, ["---"] * len(HEADINGS)]
     for library in LIBRARIES:

@@ -18,15 +18,16 @@ runs:
       # Inputs pass through the environment, so that none is read as shell code.
       env:
         BUILD_DIRECTORY: ${{ inputs.build-directory }}
-        LINSIFT_FLAGS: >-
-          --out "${{ runner.temp }}/linsift/failures"
-          --junit "${{ runner.temp }}/linsift/junit/"
-          ${{ inputs.flags }}
-      run: ctest --test-dir "$BUILD_DIRECTORY" -L linsift --no-tests=error --output-on-failure
+        FURTHER_FLAGS: ${{ inputs.flags }}
+      # In a container job only the shell knows where the runner's temporary folder is mounted.
+      run: |
+        saved=$RUNNER_TEMP/linsift
+        export LINSIFT_FLAGS="--out \"$saved/failures\" --junit \"$saved/junit/\" $FURTHER_FLAGS"
+        ctest --test-dir "$BUILD_DIRECTORY" -L linsift --no-tests=error --output-on-failure
     - name: Upload schedules, pages and JUnit files
       if: ${{ !cancelled() }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact-name }}
         path: ${{ runner.temp }}/linsift
-        if-no-files-found: ignore
+        if-no-files-found: error

@@ -325,6 +325,21 @@ TEST_F(Outputs, HostileTextStaysTextEverywhere) {
   for (const std::string& text : {xml, printed.out}) EXPECT_THAT(text, Not(HasSubstr("\x1b")));
 }
 
+TEST_F(Outputs, TheStepSummaryStaysWithinWhatGitHubTakes) {
+  const std::string summary = scratch / "summary.md";
+  setenv("GITHUB_ACTIONS", "true", 1);
+  setenv("GITHUB_STEP_SUMMARY", summary.c_str(), 1);
+  const auto added_after = [&](std::size_t bytes) {
+    std::ofstream(summary) << std::string(bytes, ' ');
+    main_of({}, failing());
+    return read_file(summary).substr(bytes);
+  };
+  EXPECT_THAT(added_after(1000), HasSubstr("<details>"));
+  EXPECT_THAT(added_after(700'000), AllOf(HasSubstr("<b>FAILED</b>"), Not(HasSubstr("<details>"))));
+  EXPECT_THAT(added_after(899'999), HasSubstr("only in the log"));
+  EXPECT_EQ(added_after(900'000), "");
+}
+
 TEST_F(Outputs, AFailureIsToldEvenIfItCannotBeSaved) {
   std::ofstream(scratch / "file") << "in the way";
   const std::string out = scratch / "file" / "out";

@@ -43,6 +43,8 @@ def cases(explore: str, races: str, linsift: str, scratch: Path) -> Iterator[Cas
         kind = field(schedule, "kind")
         program = races if kind == "data-race" else explore
         yield from both_ways(f"fails:{kind}", program, schedule, scratch)
+    for schedule in saved("false-alarms/*.schedule"):
+        yield from both_ways("passes", explore, schedule, scratch)
     for verdict, expectation in (("linearizable", "passes"), ("not-linearizable", "fails")):
         for history in saved(f"histories/{verdict}/*.jsonl"):
             operations = len(history.read_text().splitlines()) - 1

@@ -1,5 +1,6 @@
 #include "output/github.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -36,6 +37,22 @@ std::string within(const std::string& workspace, const std::string& file) {
   return relative.empty() || *relative.begin() == ".." ? "" : relative.string();
 }
 
+// GitHub drops the whole of a summary that is over 1 MiB. Reports stop well short of that, to leave
+// room for first lines, and for tests that are writing at the same time.
+void append_to_summary(const std::string& path, std::string html) {
+  constexpr std::size_t kRoomForReports = 600'000;
+  constexpr std::size_t kRoomForLines = 900'000;
+  std::ofstream file(path, std::ios::app | std::ios::ate);
+  const auto used = static_cast<std::size_t>(file.tellp());
+  if (used >= kRoomForLines) return;
+  if (used + html.size() > kRoomForReports) html.resize(html.find("\n\n") + 2);
+  if (used + html.size() >= kRoomForLines) {
+    html = "<p>Further results are only in the log.</p>\n\n";
+    html.resize(std::max(html.size(), kRoomForLines - used), '\n');
+  }
+  file << html;
+}
+
 }  // namespace
 
 std::string github_annotation(const TestRun& run, const std::string& workspace) {
@@ -62,7 +79,7 @@ std::string github_annotation(const TestRun& run, const std::string& workspace) 
 }
 
 std::string github_summary(std::string_view suite, const TestRun& run) {
-  constexpr std::size_t kMostBytes = 60'000;  // A step may write 1 MiB in all.
+  constexpr std::size_t kMostBytes = 60'000;
   std::string html =
       absl::StrFormat("<p><b>%s</b> <code>%s</code> in <code>%s</code>: %s</p>\n\n",
                       status_text(run), markup_text(histories::printable(run.test)),
@@ -79,7 +96,7 @@ std::string github_summary(std::string_view suite, const TestRun& run) {
 std::string tell_github(std::string_view suite, const TestRun& run) {
   if (environment("GITHUB_ACTIONS") != "true") return "";
   if (const std::string path = environment("GITHUB_STEP_SUMMARY"); !path.empty()) {
-    std::ofstream(path, std::ios::app) << github_summary(suite, run);
+    append_to_summary(path, github_summary(suite, run));
   }
   return github_annotation(run, environment("GITHUB_WORKSPACE"));
 }

@@ -23,6 +23,13 @@ inline constexpr const char* kFirstLibcVersion = "GLIBC_2.2.5";
 inline constexpr int kFreeSpinLock = 1;
 inline constexpr int kHeldSpinLock = 0;
 
+// Whether every release of ThreadSanitizer takes these addresses for the application's, with some
+// room for the heap above the one and the libraries below the other. See its tsan_platform.h.
+constexpr bool suits_sanitizer(std::uintptr_t executable, std::uintptr_t loader) {
+  const std::uintptr_t high = executable >> 32;
+  return (high < 0x7f || (high >= 0x5500 && high < 0x567f)) && loader >> 32 > 0x7e84;
+}
+
 // As DWARF numbers them.
 inline constexpr int kFramePointerRegister = 6;
 inline constexpr int kStackPointerRegister = 7;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "platform/linking.h"
+#include "races/layout.h"
 #include "races/sanitizer.h"
 
 #pragma GCC visibility push(default)
@@ -138,6 +139,7 @@ LINSIFT_EXPORT(const char*, __tsan_default_options) {
   "suppress_equal_stacks=0:suppress_equal_addresses=0:detect_deadlocks=0:report_thread_leaks=0:" \
   "report_mutex_bugs=0:report_signal_unsafe=0:die_after_fork=0:atexit_sleep_ms=0:"               \
   "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:allocator_may_return_null=1:allow_addr2line=1"
+  make_room();  // This is the first that the runtime asks of us.
   const char* built_in = __tsan_default_suppressions();
   const bool may_suppress = (built_in != nullptr && *built_in != '\0') || environ == nullptr ||
                             std::getenv("TSAN_OPTIONS") != nullptr;
