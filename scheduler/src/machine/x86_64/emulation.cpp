@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "processor.h"
+
 namespace linsift::scheduler::machine {
 namespace {
 
