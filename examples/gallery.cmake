@@ -96,6 +96,9 @@ gallery_fails(xenium explore xenium_vyukov_weak_strict not-linearizable)
 gallery_fails(libcds explore libcds_skip_list_strict not-linearizable)
 gallery_fails(libcuckoo explore libcuckoo_default_minimum exception)
 gallery_fails(libcuckoo explore libcuckoo_two_doublings crash)
+example_fails(gallery.urcu_register_no_wait.explore gallery_urcu_explore
+  use-after-free,not-linearizable --filter urcu_register_no_wait)
+gallery_fails(ck explore ck_ring_strict not-linearizable)
 # The freed node shows as a wrong result where its memory is reused at once.
 example_fails(gallery.xenium_queue_eager_epochs.explore gallery_xenium_explore
   use-after-free,not-linearizable --filter xenium_queue_eager_epochs)

@@ -115,7 +115,7 @@ LIBRARIES = [
         Row("liburcu `cds_wfcq`", "urcu_queue", FIFO, "`queue`"),
         Row("liburcu `cds_lfs`", "urcu_stack", "LIFO", "`stack`"),
         Row("An RCU reader with a writer", "urcu_register", "Register", "`register`",
-            {"urcu_register_hasty": "No grace period"}),
+            {"urcu_register_no_wait": "No grace period"}),
     ]),
 ]
 
