@@ -9,6 +9,9 @@ endif()
 set_target_properties(${libraries} PROPERTIES SOVERSION 0 INSTALL_RPATH_USE_LINK_PATH ON)
 set_target_properties(linsift_cli PROPERTIES EXPORT_NAME cli INSTALL_RPATH_USE_LINK_PATH ON)
 
+# A compiler with a sysroot of its own cannot find the libraries that ours need, and need not.
+target_link_options(linsift INTERFACE $<INSTALL_INTERFACE:LINKER:--allow-shlib-undefined>)
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/linsift)
 install(TARGETS ${libraries} linsift_cli EXPORT linsift
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

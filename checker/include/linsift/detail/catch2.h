@@ -23,8 +23,10 @@ std::string catch2_place(const Info& info) {
 
 #ifdef CATCH_ASSERTION_HANDLER_HPP_INCLUDED  // Version 3.
 
+#ifndef CATCH_AMALGAMATED_HPP_INCLUDED
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>
+#endif
 
 namespace linsift::detail {
 

@@ -74,9 +74,9 @@ bool require_held(bool held) {
   return true;
 }
 
-[[noreturn]] bool refuse() {
-  sim::fail(End::kUnsupported,
-            "conditions and timed waits of this Abseil release are not simulated");
+// A KernelTimeout: all ones for never, or else nanoseconds above a bit that names their clock.
+Time by(std::uint64_t timeout) {
+  return timeout == ~std::uint64_t{0} ? kNever : static_cast<Time>(timeout >> 1);
 }
 
 }  // namespace
@@ -144,11 +144,11 @@ LINSIFT_MUTEX("15try_lock_shared", o->take(true, kAtOnce))
 LINSIFT_MUTEX("13unlock_shared", unlock_and_tell(o))
 #define LINSIFT_TIMEOUT "ENS0_24synchronization_internal13KernelTimeoutE"
 LINSIFT_ABSL(LINSIFT_MEMBER("5Mutex11AwaitCommonERKNS0_9Condition" LINSIFT_TIMEOUT),
-             (SharedLock * o, const Condition* c, std::uint64_t t), (o, c, t), refuse())
+             (SharedLock * o, const Condition* c, std::uint64_t t), (o, c, t), await(o, c, by(t)))
 LINSIFT_ABSL(LINSIFT_MEMBER("5Mutex14LockWhenCommonERKNS0_9Condition" LINSIFT_TIMEOUT "b"),
              (SharedLock * o, const Condition* c, std::uint64_t t, bool write), (o, c, t, write),
-             refuse())
+             lock_when(o, !write, c, by(t)))
 LINSIFT_ABSL(LINSIFT_MEMBER("7CondVar10WaitCommonEPNS0_5Mutex" LINSIFT_TIMEOUT),
-             (CondVar * o, SharedLock* m, std::uint64_t t), (o, m, t), refuse())
+             (CondVar * o, SharedLock* m, std::uint64_t t), (o, m, t), wait(o, m, by(t)))
 
 }  // namespace linsift::scheduler

@@ -203,7 +203,7 @@ class FiberEngine final : public Engine {
         execution.message = kRaceMessage;
       }
     }
-    execution.bulk = rt.plain_accesses + rt.memory.restore() / 64;
+    execution.bulk += rt.plain_accesses + rt.memory.restore() / 64;
   }
 
   void reset(const Settings& settings, Strategy& strategy, const RunOptions& options,
@@ -234,7 +234,7 @@ class FiberEngine final : public Engine {
     execution.spans.clear();
     execution.step_fingerprints.clear();
     execution.steps = execution.preemptions = execution.accesses = execution.reorderings = 0;
-    execution.fingerprint = 0;
+    execution.fingerprint = execution.bulk = 0;
     execution.limits = {};
   }
 

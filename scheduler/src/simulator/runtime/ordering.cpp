@@ -32,6 +32,8 @@ bool Ordering::has_new_race() const {
     return true;
   }
   sanitizer::take_race();
+  constexpr std::uint64_t kBulkOfAReport = 40'000;  // The runtime reads /proc/self/maps for each.
+  rt.execution.bulk += kBulkOfAReport;
   return false;
 }
 
