@@ -13,9 +13,7 @@ class BruteForce final : public Strategy {
 
   int pick_thread(const ThreadChoice& choice) override {
     if (choice.preemptible && preemptions_ == bound_) return choice.current;
-    ThreadSet threads = choice.enabled;
-    for (int skip = pick(std::popcount(threads)); skip > 0; --skip) threads &= threads - 1;
-    const int thread = std::countr_zero(threads);
+    const int thread = choice.enabled.nth(pick(choice.enabled.size()));
     preemptions_ += choice.preemptible && thread != choice.current ? 1 : 0;
     return thread;
   }

@@ -52,7 +52,7 @@ inline ToyRun run_toy(const Toy& toy, Strategy& strategy) {
     choice.enabled = 0;
     for (int thread = 0; thread < count; ++thread) {
       if (next[thread] == toy.threads[thread].size()) continue;
-      choice.enabled |= only(thread);
+      choice.enabled.add(thread);
       pending[thread] = toy_access(toy.threads[thread][next[thread]]);
     }
     if (choice.enabled == 0) return end(End::kFinished);

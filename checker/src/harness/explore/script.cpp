@@ -13,7 +13,7 @@ using scheduler::AccessKind;
 using scheduler::ThreadChoice;
 using Slice = Script::Slice;
 
-bool contested(const ThreadChoice& choice) { return (choice.enabled & (choice.enabled - 1)) != 0; }
+bool contested(const ThreadChoice& choice) { return choice.enabled.has_several(); }
 
 // Joins a slice to the next one of its actor, at the place of the one or of the other.
 void join(std::vector<Slice>& slices, std::size_t index, bool early) {

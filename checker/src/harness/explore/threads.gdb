@@ -6,7 +6,7 @@ import gdb.unwinder
 
 # As in linsift_suspended, a row of which is zero unless that thread is suspended.
 REGISTERS = ("rip", "rsp", "rbp", "rbx", "r12", "r13", "r14", "r15")
-MOST_THREADS = 64
+MOST_THREADS = 1088
 PLUMBING = ("/include/c++/", "-gnu/c++/", "-gnu/bits/", "/usr/include/bits/", "/lib/gcc/",
             "/lib/clang/", "/compiler-rt/", "/include/linsift/", "/boost/atomic/")
 RUNTIMES = ("liblinsift", "libtsan", "libc.so", "libstdc++", "libboost_")

@@ -6,7 +6,8 @@ namespace linsift::checker {
 
 int Transcriber::pick_thread(const scheduler::ThreadChoice& choice) {
   // A pending access is written only when it changes. Padding that differs just writes it again.
-  for (int thread = 0; thread < scheduler::kMaxThreads; ++thread) {
+  seen_ |= choice.enabled | scheduler::only(choice.current);
+  for (const int thread : seen_) {
     const void* const next = &choice.pending[thread];
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
     if (std::memcmp(&pending_[thread], next, sizeof(scheduler::Access)) == 0) continue;

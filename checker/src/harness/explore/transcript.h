@@ -34,6 +34,7 @@ class Transcriber final : public scheduler::Strategy {
  private:
   scheduler::Strategy& inner_;
   Transcript& transcript_;
+  scheduler::ThreadSet seen_;
   std::array<scheduler::Access, scheduler::kMaxThreads> pending_{};
 };
 

@@ -15,9 +15,8 @@ Course::Place CourseStrategy::place_of(const scheduler::ValueChoice& choice) {
 
 int CourseWriter::pick_thread(const scheduler::ThreadChoice& choice) {
   begin_step();
-  return course.threads.emplace_back(std::has_single_bit(choice.enabled)
-                                         ? std::countr_zero(choice.enabled)
-                                         : inner_.pick_thread(choice));
+  return course.threads.emplace_back(choice.enabled.has_several() ? inner_.pick_thread(choice)
+                                                                  : choice.enabled.nth(0));
 }
 
 int CourseWriter::pick_value(const scheduler::ValueChoice& choice) {
@@ -32,9 +31,7 @@ int CourseReader::pick_thread(const scheduler::ThreadChoice& choice) {
   const int thread = step < course_.threads.size() ? course_.threads[step] : kAbandon;
   if (thread != kAbandon && (choice.enabled & scheduler::only(thread)) != 0) return thread;
   if (random_ == nullptr) return kAbandon;
-  scheduler::ThreadSet left = choice.enabled;
-  for (auto skipped = random_->below(std::popcount(left)); skipped > 0; --skipped) left &= left - 1;
-  return std::countr_zero(left);
+  return choice.enabled.nth(static_cast<int>(random_->below(choice.enabled.size())));
 }
 
 int CourseReader::pick_value(const scheduler::ValueChoice& choice) {

@@ -9,10 +9,10 @@ namespace linsift::scheduler::machine {
 // Simulated memory lies at fixed addresses, so that code which hashes or compares pointers does the
 // same in every process. The range is one that ThreadSanitizer counts as the application's.
 inline constexpr std::uintptr_t kSmallHeap = std::uintptr_t{1} << 36;
-inline constexpr std::uintptr_t kLargeHeap = kSmallHeap + (std::uintptr_t{1} << 30);
+inline constexpr std::uintptr_t kLargeHeap = kSmallHeap + (std::uintptr_t{4} << 30);
 inline constexpr std::uintptr_t kThreadSlots = kLargeHeap + (std::uintptr_t{3} << 30);
 inline constexpr std::uintptr_t kSlotSize = std::uintptr_t{32} << 20;
-inline constexpr std::uintptr_t kFixedEnd = kThreadSlots + (std::uintptr_t{2} << 30);
+inline constexpr std::uintptr_t kFixedEnd = kThreadSlots + (std::uintptr_t{34} << 30);
 inline constexpr std::size_t kPageSize = 4096;
 
 constexpr bool in_heap(std::uintptr_t at) { return at - kSmallHeap < kThreadSlots - kSmallHeap; }

@@ -29,19 +29,21 @@ class Sharing {
     ThreadSet running = 0;
     for (const RawEvent& event : events) {
       const auto [address, size, kind, order, waits] = event.access;
-      running |= only(event.thread);
+      running.add(event.thread);
       has_operations_ |= kind == AccessKind::kCall;
       if (kind == AccessKind::kAllocate && event.operation >= 0)
         makers_[event.block] = event.operation;
-      if (kind == AccessKind::kSpawn) running |= only(static_cast<int>(address));
-      if (kind == AccessKind::kJoin) running &= ~only(static_cast<int>(address));
+      if (kind == AccessKind::kSpawn) running.add(static_cast<int>(address));
+      if (kind == AccessKind::kJoin) running.remove(static_cast<int>(address));
       if (!touches_memory(kind) || is_heap(kind)) continue;
-      const ThreadSet others = (event.operation >= 0 ? ~ThreadSet{0} : running);
+      const Word own = bit_of(event.thread);
+      Word others = event.operation >= 0 ? ~own : 0;
+      for (const int thread : running) others |= thread != event.thread ? bit_of(thread) : 0;
       for (std::uint32_t i = 0; i < std::min(size, kLongestCopy); ++i) {
         Byte& byte = bytes_[{event.block, address + i}];
-        byte.touched |= only(event.thread);
+        byte.touched |= own;
         byte.read |= kind != AccessKind::kStore && kind != AccessKind::kWrite;
-        if (!only_reads(kind)) byte.written_for |= others & ~only(event.thread);
+        if (!only_reads(kind)) byte.written_for |= others;
       }
     }
   }
@@ -66,10 +68,14 @@ class Sharing {
   bool has_operations() const { return has_operations_; }
 
  private:
+  // Threads 64 apart share a bit, so more may be shown than need be.
+  using Word = std::uint64_t;
+  static Word bit_of(int thread) { return Word{1} << thread % 64; }
+
   struct Byte {
     bool read = false;
-    ThreadSet touched = 0;
-    ThreadSet written_for = 0;
+    Word touched = 0;
+    Word written_for = 0;
   };
   absl::flat_hash_map<std::pair<int, std::uintptr_t>, Byte> bytes_;
   absl::flat_hash_map<int, int> makers_;  // The operation that allocated each block.

@@ -3,13 +3,9 @@
 
 #include <cstdint>
 
+#include "execution/thread_set.h"
+
 namespace linsift::scheduler {
-
-inline constexpr int kMaxThreads = 64;  // In one execution, finished ones included.
-
-// Bit t stands for thread t.
-using ThreadSet = std::uint64_t;
-constexpr ThreadSet only(int thread) { return ThreadSet{1} << thread; }
 
 // The numbers are those of the compiler's hooks and of std::memory_order.
 enum class MemoryOrder : std::uint8_t { kRelaxed, kConsume, kAcquire, kRelease, kAcqRel, kSeqCst };

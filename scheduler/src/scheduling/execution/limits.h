@@ -89,6 +89,7 @@ inline constexpr auto kLimits = [] {
 
     {"race-detector-off", kInconclusive, kInconclusive, kInconclusive, "ThreadSanitizer missed a planted race, so it checked nothing: see TSAN_OPTIONS"},
     {"race-clocks-full", kNote, kNotComplete, kNone, "an execution made over 262,144 releases, and races after those could be missed"},
+    {"reused-thread", kNote, kNotComplete, kNone, "after 1,088 threads, new ones took the places of detached ones, and races with those could be missed"},
     {"long-loop", kNone, kNote, kNone, "other threads ran in only the first turns of a loop of over 64 that saw nothing new"},
     {"endless-loop", kNone, kNotComplete, kNone, "a loop that neither repeats nor yields outlasted the step limit by itself, so it was taken to wait for other threads"},
     {"background-thread", kNote, kNote, kNone, "a thread that outlived the test was stopped after 100 yields or sleeps, or 20,000 steps: join it to check all that it does"},

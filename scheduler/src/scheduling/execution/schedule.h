@@ -38,7 +38,7 @@ inline constexpr std::uint32_t kShortLoop = 64;
 // Recorded only where there were two alternatives or more.
 struct Choice {
   ChoiceKind kind = ChoiceKind::kThread;
-  std::uint8_t value = 0;
+  std::uint16_t value = 0;
   // Sums up what was on offer, so that a replay can tell that the code has changed. It depends on
   // no address and no memory order.
   std::uint16_t tag = 0;

@@ -213,15 +213,15 @@ class Explorer final : public Exhaustive {
         next.yielding && !next.forced && fairness_.on_yield(step.thread, next.enabled);
     space_changed_ |= fairness_.take_change();
     if (fresh(index)) {
-      const ThreadSet others = ~only(step.thread);
       const ThreadSet still_enabled = next.forced ? 0 : next.enabled;
-      for (const int woken : Each(still_enabled & ~enabled_ & others)) recorder_.add_woken(woken);
+      for (const int woken : still_enabled & ~enabled_ & ~only(step.thread))
+        recorder_.add_woken(woken);
       step.enables |= waiting;
       if (options_.preemptions && next.pending != nullptr) {
         recorder_.add_coming_join(next.pending[step.thread]);
       }
       // Steps that this one cut off were never seen, so they must be tried ahead of it.
-      const ThreadSet cut_off = enabled_ & ~still_enabled & others;
+      const ThreadSet cut_off = enabled_ & ~still_enabled & ~only(step.thread);
       tree_.want(index, cut_off);
       if (failed || held || cut_off != 0) step.footprint.add(Mark::kBarrier);
 

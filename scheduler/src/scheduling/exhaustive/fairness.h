@@ -40,7 +40,7 @@ class Fairness {
   // Answers the held threads that were waiting for this step.
   ThreadSet on_step(int thread) {
     ThreadSet waiting = 0;
-    for (const int other : Each(held_)) {
+    for (const int other : held_) {
       if (!has(awaited_[other], thread)) continue;
       waiting |= only(other);
       awaited_[other] &= ~only(thread);

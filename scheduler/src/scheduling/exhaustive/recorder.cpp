@@ -33,7 +33,7 @@ bool StepRecorder::hides(const Access& access) const {
 void StepRecorder::begin_execution() {
   index_ = kNoStep;
   unjoined_ = 0;
-  steps_.last.fill(kNoStep);
+  std::fill_n(steps_.last.begin(), steps_.threads, kNoStep);
 }
 
 void StepRecorder::begin_step(int thread, bool fresh) {

@@ -100,7 +100,7 @@ void Reduction::reverse(const Steps& steps, StepIndex earlier, StepIndex later, 
   if ((starters & tree.covered_at(earlier)) != 0) return;
 
   const ThreadSet allowed = tree.allowed_at(earlier);
-  for (const ThreadSet best : {starters & only(winner), leading_to_later, starters}) {
+  for (const ThreadSet& best : {starters & only(winner), leading_to_later, starters}) {
     if ((best & allowed) != 0) return tree.want(earlier, only(lowest(best & allowed)));
   }
   tree.want(earlier, allowed);

@@ -44,6 +44,8 @@ struct Step {
 };
 
 struct Steps {
+  Steps() { last.fill(kNoStep); }
+
   std::vector<Step> all;                      // May go on past the running step.
   std::array<StepIndex, kMaxThreads> last{};  // By thread, before the running step.
   // By thread: how many touches the execution had when it was spawned.

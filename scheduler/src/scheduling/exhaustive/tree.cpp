@@ -31,7 +31,7 @@ int Tree::enter(ThreadSet allowed, const ThreadChoice& choice) {
   if (part_.count > 1 && (nodes_.empty() || nodes_.back().shared)) {
     const std::uint64_t fan = nodes_.empty() ? 1 : fan_below(nodes_.back());
     node.shared = fan < kSubtrees;
-    node.fan = fan * std::popcount(awake.enabled);
+    node.fan = fan * awake.enabled.size();
     if (!node.shared && !owned()) return kOtherPart;
   }
   node.running = choice.preemptible ? only(choice.current) : 0;
@@ -66,7 +66,7 @@ void Tree::close(const Footprint& footprint, bool stopped) {
     node.sleepless |= only(node.thread) & ~node.running;
   }
   still_asleep_ = node.asleep | (node.done & ~node.sleepless);
-  for (const int thread : Each(still_asleep_)) {
+  for (const int thread : still_asleep_) {
     const Footprint* sleeper = known_step(static_cast<StepIndex>(nodes_.size()) - 1, thread);
     if (sleeper->conflicts(footprint)) still_asleep_ &= ~only(thread);
   }
@@ -130,7 +130,7 @@ double Tree::share() const {
   std::uint64_t paths_below = 0;
   std::size_t values_end = values_.size();
   for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
-    double left = std::popcount(node->wanted & ~node->done) - 1;
+    double left = (node->wanted & ~node->done).size() - 1;
     for (; values_end > node->values; --values_end) {
       left += values_[values_end - 1].limit - values_[values_end - 1].taken - 1;
     }

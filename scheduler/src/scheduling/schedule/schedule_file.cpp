@@ -123,12 +123,12 @@ class Fields {
             absl::StrSplit(token.substr(1), absl::MaxSplits('/', 1));
         std::uint32_t value = 0;
         std::uint32_t tag = 0;
-        if (kind == Text::npos || !absl::SimpleAtoi(parts.first, &value) || value > 0xff ||
+        if (kind == Text::npos || !absl::SimpleAtoi(parts.first, &value) || value >= kMaxThreads ||
             !absl::SimpleHexAtoi(parts.second, &tag) || tag > 0xffff) {
           refuse("choices");
           return {};
         }
-        result.push_back({static_cast<ChoiceKind>(kind), static_cast<std::uint8_t>(value),
+        result.push_back({static_cast<ChoiceKind>(kind), static_cast<std::uint16_t>(value),
                           static_cast<std::uint16_t>(tag)});
       }
     }

@@ -17,7 +17,7 @@ void DepthFirst::learn(const Execution& /*execution*/) {
     Branch& branch = path_.back();
     if (branch.threads_left != 0) {
       branch.taken = lowest(branch.threads_left);
-      branch.threads_left &= ~only(branch.taken);
+      branch.threads_left.remove(branch.taken);
       return;
     }
     if (branch.values_left != 0) {

@@ -29,14 +29,14 @@ class Pct {
     floor_ = -kDropped;
   }
 
-  int pick(const ThreadChoice& choice, ThreadSet allowed, Random& random) {
-    for (const int thread : Each(allowed & ~ranked_)) {
+  int pick(const ThreadChoice& choice, const ThreadSet& allowed, Random& random) {
+    for (const int thread : allowed & ~ranked_) {
       priority_[thread] = static_cast<std::int64_t>(random.next() >> 1);
     }
     ranked_ |= allowed;
     if (choice.yielding) {
       priority_[choice.current] = --floor_;
-      ranked_ |= only(choice.current);
+      ranked_.add(choice.current);
     }
     for (auto drops = std::count(drops_.begin(), drops_.end(), ++step_); drops > 0; --drops) {
       priority_[highest(allowed)] = -static_cast<std::int64_t>(random.below(kDropped));
@@ -45,9 +45,9 @@ class Pct {
   }
 
  private:
-  int highest(ThreadSet threads) const {
+  int highest(const ThreadSet& threads) const {
     int best = lowest(threads);
-    for (const int thread : Each(threads & (threads - 1))) {
+    for (const int thread : threads) {
       if (priority_[thread] > priority_[best]) best = thread;
     }
     return best;

@@ -19,15 +19,15 @@ class Pos {
   void start(Random& /*random*/, std::uint32_t /*picks*/) { ranked_ = 0; }
 
   int pick(const ThreadChoice& choice, ThreadSet allowed, Random& random) {
-    if (choice.yielding) allowed &= ~only(choice.current);
-    for (const int thread : Each(allowed & ~ranked_)) priority_[thread] = random.next();
+    if (choice.yielding) allowed.remove(choice.current);
+    for (const int thread : allowed & ~ranked_) priority_[thread] = random.next();
     int best = lowest(allowed);
-    for (const int thread : Each(allowed & (allowed - 1))) {
+    for (const int thread : allowed) {
       if (priority_[thread] > priority_[best]) best = thread;
     }
     ranked_ = (ranked_ | allowed) & choice.enabled & ~only(best);
-    for (const int thread : Each(ranked_)) {
-      if (conflict(choice.pending[best], choice.pending[thread])) ranked_ &= ~only(thread);
+    for (const int thread : ranked_) {
+      if (conflict(choice.pending[best], choice.pending[thread])) ranked_.remove(thread);
     }
     return best;
   }

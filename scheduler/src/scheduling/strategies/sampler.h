@@ -56,7 +56,7 @@ class Sampler final : public Search {
 
   // A policy can hold one thread back for ever while others wait for it in loops that count, and so
   // look like progress. A long execution therefore gets some even draws.
-  int pick(const ThreadChoice& choice, ThreadSet allowed) {
+  int pick(const ThreadChoice& choice, const ThreadSet& allowed) {
     if (picks_ > kLongExecution && !choice.yielding && picks_ % 64 == 0) [[unlikely]] {
       return any_of(allowed, random_);
     }

@@ -21,7 +21,7 @@ class Surw {
   static constexpr bool kPreemptsOften = true;
 
   void start(Random& random, std::uint32_t /*picks*/) {
-    for (const int thread : Each(counted_)) {
+    for (const int thread : counted_) {
       for (std::size_t slot = 0; slot < kSlots; ++slot) {
         most_[thread][slot] = std::max(most_[thread][slot], done_[thread][slot]);
       }
@@ -38,12 +38,12 @@ class Surw {
   }
 
   int pick(const ThreadChoice& choice, ThreadSet allowed, Random& random) {
-    if (choice.yielding) allowed &= ~only(choice.current);
+    if (choice.yielding) allowed.remove(choice.current);
     if ((intended_ & allowed) == 0) intended_ = only(draw_intended(allowed, random));
     ThreadSet free = intended_;
     if (selected_ != kAll) {
-      for (const int thread : Each(allowed)) {
-        if (location(choice.pending[thread]) != address_) free |= only(thread);
+      for (const int thread : allowed) {
+        if (location(choice.pending[thread]) != address_) free.add(thread);
       }
     }
     const int thread = free == intended_ ? lowest(free) : any_of(free, random);
@@ -70,7 +70,7 @@ class Surw {
   }
 
   void count(int thread, std::uintptr_t address) {
-    counted_ |= only(thread);
+    counted_.add(thread);
     ++done_[thread][kAll];
     ++done_[thread][slot_of(address)];
     log_[logged_++ % log_.size()] = address;
@@ -81,12 +81,13 @@ class Surw {
     return std::max(1, most_[thread][selected_] - done_[thread][selected_]);
   }
 
-  int draw_intended(ThreadSet allowed, Random& random) const {
+  int draw_intended(const ThreadSet& allowed, Random& random) const {
     std::uint32_t total = 0;
-    for (const int thread : Each(allowed)) total += left(thread);
+    for (const int thread : allowed) total += left(thread);
     std::uint64_t draw = random.below(total);
-    for (; draw >= left(lowest(allowed)); allowed &= allowed - 1) draw -= left(lowest(allowed));
-    return lowest(allowed);
+    auto thread = allowed.begin();
+    for (; draw >= left(*thread); ++thread) draw -= left(*thread);
+    return *thread;
   }
 
   std::size_t selected_ = kAll;

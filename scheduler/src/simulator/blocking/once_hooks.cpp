@@ -16,8 +16,10 @@ bool is_simulated_once(const void* guard) {
 // The ABI's guard: the compiler loads `done` itself, with acquire, and calls us only while it is 0.
 struct Guard {
   std::uint8_t done;
-  std::uint8_t holder;  // The thread's number plus one.
+  std::uint8_t holder;  // The thread's number plus one, or kHighNumber.
 };
+
+constexpr int kHighNumber = 255;
 
 // Takes the right to initialise, or answers false if that has been done.
 template <class IsDone>
@@ -26,10 +28,10 @@ bool begin_once(std::uint8_t* holder, IsDone is_done) {
   const auto take = [&] {
     if (*holder != 0) return false;
     first = !is_done();
-    if (first) *holder = static_cast<std::uint8_t>(sim::self().id + 1);
+    if (first) *holder = static_cast<std::uint8_t>(std::min(sim::self().id + 1, kHighNumber));
     return true;
   };
-  lock(holder, kNever, take, [&] { return *holder - 1; });
+  lock(holder, kNever, take, [&] { return *holder == kHighNumber ? -1 : *holder - 1; });
   return first;
 }
 

@@ -58,7 +58,9 @@ LINSIFT_EXPORT(int, pthread_join, pthread_t handle, void** result) {
 }
 
 LINSIFT_EXPORT(int, pthread_detach, pthread_t handle) {
-  return sim::simulating() ? 0 : LINSIFT_NEXT(pthread_detach)(handle);
+  if (!sim::simulating()) return LINSIFT_NEXT(pthread_detach)(handle);
+  if (Thread* thread = thread_of(handle)) thread->detached = true;
+  return 0;
 }
 
 LINSIFT_EXPORT(void, pthread_exit, void* result) {

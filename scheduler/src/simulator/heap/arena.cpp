@@ -19,16 +19,15 @@ constexpr std::uintptr_t round_up(std::uintptr_t value, std::uintptr_t multiple)
   return (value + multiple - 1) & ~(multiple - 1);
 }
 
+// The first 64 threads get 16 MiB each, and the others 1 MiB.
+constexpr std::uintptr_t share_of(std::uintptr_t thread) {
+  return machine::kSmallHeap + ((thread + 15 * std::min<std::uintptr_t>(thread, 64)) << 20);
+}
+
 }  // namespace
 
 bool Arena::map() {
-  constexpr std::size_t kShare = (machine::kLargeHeap - machine::kSmallHeap) / kMaxThreads;
-  for (std::size_t thread = 0; thread < small_.size(); ++thread) {
-    const std::uintptr_t share = machine::kSmallHeap + thread * kShare;
-    // Staggered, to spread over cache sets. The first has room before it for an underflow.
-    const std::uintptr_t begin = share + (thread + 1) * 832;
-    small_[thread] = {begin, begin, share + kShare};
-  }
+  spare_ = {share_of(kMaxThreads), share_of(kMaxThreads), machine::kLargeHeap};
   large_ = {machine::kLargeHeap, machine::kLargeHeap, machine::kThreadSlots};
   index_ = static_cast<std::uint32_t*>(pointer_to(machine::kFixedEnd));
   return map_fixed(machine::kSmallHeap, large_.end - machine::kSmallHeap) &&
@@ -36,10 +35,8 @@ bool Arena::map() {
 }
 
 void Arena::reset() {
-  for (; used_ != 0; used_ &= used_ - 1) {
-    Span& span = small_[std::countr_zero(used_)];
-    span.top = span.begin;
-  }
+  used_ = 0;
+  spare_.top = spare_.begin;
   if (const std::uintptr_t clean = large_.begin + kMostFilled; large_.top > clean) {
     madvise(pointer_to(clean), large_.top - clean, MADV_DONTNEED);
   }
@@ -56,8 +53,15 @@ std::size_t Arena::capacity_for(std::size_t size) {
 
 Block* Arena::allocate(int thread, std::size_t size, std::size_t alignment) {
   if (std::max(size, alignment) > large_.end - large_.begin) return nullptr;
-  used_ |= only(thread);
-  Block* small = size < kLargeBlock ? carve(small_[thread], size, alignment, kGranule) : nullptr;
+  if (size >= kLargeBlock) return carve(large_, size, alignment, machine::kPageSize);
+  if (!used_.has(thread)) {
+    used_.add(thread);
+    // Staggered, to spread over cache sets.
+    const std::uintptr_t begin = share_of(thread) + std::uintptr_t{832} * (thread % 64);
+    small_[thread] = {begin, begin, share_of(thread + 1)};
+  }
+  Block* small = carve(small_[thread], size, alignment, kGranule);
+  if (small == nullptr) small = carve(spare_, size, alignment, kGranule);
   return small != nullptr ? small : carve(large_, size, alignment, machine::kPageSize);
 }
 

@@ -93,6 +93,7 @@ class Arena {
 
   // A span per thread, so that addresses do not depend on how the threads interleave.
   std::array<Span, kMaxThreads> small_;
+  Span spare_;  // For threads that have used theirs up.
   ThreadSet used_ = 0;
   std::size_t bytes_ = 0;
   Span large_;

@@ -5,23 +5,28 @@
 #include "races/sanitizer.h"
 
 namespace linsift::scheduler {
-namespace {
 
-void join(std::array<std::uint32_t, kMaxThreads>& clock,
-          const std::array<std::uint32_t, kMaxThreads>& other) {
-  for (int thread = 0; thread < kMaxThreads; ++thread) {
-    clock[thread] = std::max(clock[thread], other[thread]);
-  }
+void RaceDetector::join(VectorClock& clock, const VectorClock& other) {
+  if (clock.size() < other.size()) clock.resize(other.size());
+  for (std::size_t i = 0; i < other.size(); ++i) clock[i] = std::max(clock[i], other[i]);
 }
 
-}  // namespace
+RaceDetector::VectorClock& RaceDetector::clock_of(int thread) {
+  while (std::ssize(clocks_) <= thread) clocks_.emplace_back(clocks_.size() + 1);
+  return clocks_[thread];
+}
+
+std::uint32_t RaceDetector::known_to(int thread, int other) {
+  const VectorClock& clock = clock_of(thread);
+  return other < std::ssize(clock) ? clock[other] : 0;
+}
 
 void RaceDetector::reset(Pass pass) {
   pass_ = pass;
   accesses_ = 0;
   if (pass != Pass::kTrySuspects) suspects_.clear();
   if (pass != Pass::kFindSuspects) return;
-  clocks_ = {};
+  clocks_.clear();
   released_.clear();
   words_.clear();
   cells_.resize(1);
@@ -29,13 +34,13 @@ void RaceDetector::reset(Pass pass) {
 
 void RaceDetector::acquire(int thread, std::uintptr_t key) {
   sanitizer::acquire(key);
-  if (pass_ == Pass::kFindSuspects) join(clocks_[thread], released_[key]);
+  if (pass_ == Pass::kFindSuspects) join(clock_of(thread), released_[key]);
 }
 
 void RaceDetector::release(int thread, std::uintptr_t key) {
   sanitizer::release(key);
   if (pass_ != Pass::kFindSuspects) return;
-  ++clocks_[thread][thread];
+  ++clock_of(thread)[thread];
   join(released_[key], clocks_[thread]);
 }
 
@@ -51,7 +56,7 @@ void RaceDetector::access(int thread, const Access& access, std::uintptr_t site)
   for (std::uintptr_t at = access.address; at < end; at = at / 8 * 8 + 8) {
     const auto count = std::min<std::uintptr_t>(end - at, 8);
     const auto bytes = static_cast<std::uint8_t>(((1U << count) - 1) << at % 8);
-    compare(at / 8, {accesses_, clocks_[thread][thread] + 1, 0, thread, bytes, writes, atomic});
+    compare(at / 8, {accesses_, known_to(thread, thread) + 1, 0, thread, bytes, writes, atomic});
   }
 }
 
@@ -65,7 +70,7 @@ void RaceDetector::compare(std::uintptr_t word, Cell cell) {
         same = &other;
       }
     } else if ((other.bytes & cell.bytes) != 0 && (other.writes || cell.writes) &&
-               !(other.atomic && cell.atomic) && other.tick > clocks_[cell.thread][other.thread]) {
+               !(other.atomic && cell.atomic) && other.tick > known_to(cell.thread, other.thread)) {
       suspects_.insert({other.number, cell.number});
     }
   }

@@ -7,12 +7,12 @@
 // again, and ThreadSanitizer is told of the suspects alone.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
 #include "execution/access.h"
 
 namespace linsift::scheduler {
@@ -31,7 +31,7 @@ class RaceDetector {
   void access(int thread, const Access& access, std::uintptr_t site);
 
  private:
-  using VectorClock = std::array<std::uint32_t, kMaxThreads>;
+  using VectorClock = absl::InlinedVector<std::uint32_t, 16>;  // Zeros at the end are left off.
 
   // A thread's latest access of one kind to some bytes of a word.
   struct Cell {
@@ -44,12 +44,15 @@ class RaceDetector {
     bool atomic;
   };
 
+  static void join(VectorClock& clock, const VectorClock& other);
+  VectorClock& clock_of(int thread);
+  std::uint32_t known_to(int thread, int other);
   void compare(std::uintptr_t word, Cell cell);
 
   Pass pass_ = Pass::kSanitizerAlone;
   std::uint64_t accesses_ = 0;
   absl::flat_hash_set<std::uint64_t> suspects_;  // By number.
-  std::array<VectorClock, kMaxThreads> clocks_{};
+  std::vector<VectorClock> clocks_;
   absl::flat_hash_map<std::uintptr_t, VectorClock> released_;
   absl::flat_hash_map<std::uintptr_t, std::uint32_t> words_;
   std::vector<Cell> cells_;

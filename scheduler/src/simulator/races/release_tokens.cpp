@@ -1,6 +1,7 @@
 #include "races/release_tokens.h"
 
 #include <algorithm>
+#include <array>
 
 #include "platform/linking.h"
 
@@ -28,7 +29,12 @@ bool ReleaseTokens::overflowed() const { return last_ > token_keys.size(); }
 
 ReleaseTokens::ThreadTokens& ReleaseTokens::of(int thread) {
   if (static_cast<std::size_t>(thread) >= threads_.size()) threads_.resize(thread + 1);
-  return threads_[thread];
+  ThreadTokens& tokens = threads_[thread];
+  if (tokens.read.size() < threads_.size()) {
+    tokens.acquired.resize(threads_.size());
+    tokens.read.resize(threads_.size());
+  }
+  return tokens;
 }
 
 ReleaseTokens::Heads ReleaseTokens::heads_of(StoreKey key) const {

@@ -5,11 +5,11 @@
 // release sequences that it belongs to, and an acquire takes those of the store that was read.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 #include "execution/access.h"
 #include "races/race_detector.h"
 
@@ -38,7 +38,7 @@ class ReleaseTokens {
 
  private:
   using Token = std::uint32_t;  // From 1. One thread's later token holds all of its earlier one.
-  using ByThread = std::array<Token, kMaxThreads>;
+  using ByThread = absl::InlinedVector<Token, 16>;
 
   struct Head {
     int thread;
@@ -50,8 +50,8 @@ class ReleaseTokens {
   };
   struct ThreadTokens {
     Token fence = 0;  // Of its last release fence.
-    ByThread acquired{};
-    ByThread read{};  // What its next acquire fence takes.
+    ByThread acquired;
+    ByThread read;  // What its next acquire fence takes.
   };
 
   ThreadTokens& of(int thread);

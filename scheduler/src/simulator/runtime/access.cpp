@@ -74,7 +74,7 @@ void shared_plain(const Access& access, bool continues_copy, bool is_volatile) {
   const bool write = access.kind == AccessKind::kWrite;
   const bool own = self.owns(access.address);
   const bool local = own && !self.stack_lent;
-  const bool repeating = (rt.loops.repeating() & self.bit) != 0;
+  const bool repeating = rt.loops.repeating().has(self.id);
   if (!repeating && self.plain_reads > kLongPlainRun + kReadsWatched) self.plain_reads = 0;
   const bool switches =
       local ? rt.settings->plain_switches && ++self.local_accesses <= kMostLocalSwitches
@@ -101,7 +101,7 @@ void free_frame(Thread& self) {
   const std::uintptr_t end = self.calls.callers_frame();
   if (self.lowest_local >= end || !self.owns(self.frame) || !self.owns(end)) return;
   self.lowest_local = end;
-  if (self.private_bytes != 0 || (rt.loops.repeating() & self.bit) != 0) return;
+  if (self.private_bytes != 0 || rt.loops.repeating().has(self.id)) return;
   const Access access{self.frame, static_cast<std::uint32_t>(end - self.frame), AccessKind::kFree};
   rt.choices.tell(access);
   if (!rt.settings->plain_switches || ++self.local_accesses > kMostLocalSwitches) return;

@@ -38,7 +38,7 @@ inline void finish_write() {
 }
 
 inline void tell_loops(const Access& access, bool changed, bool repeats = false) {
-  if ((rt.loops.repeating() & ~me().bit) != 0) [[unlikely]] {
+  if (!rt.loops.repeating().empty()) [[unlikely]] {
     rt.loops.disturb(access, changed, repeats);
   }
 }
@@ -59,7 +59,7 @@ template <class Describe>
     std::uint64_t& fingerprint = rt.execution.fingerprint;
     fingerprint =
         (std::rotl(fingerprint, 23) ^ what) * 0x9e3779b97f4a7c15 + (by_value ? outcome.value : 0);
-    if ((rt.loops.repeating() & self.bit) != 0) [[unlikely]] {
+    if (rt.loops.repeating().has(self.id)) [[unlikely]] {
       rt.loops.progress();
     }
     rt.stalls.note_progress();
@@ -182,7 +182,7 @@ template <bool kWrite>
   const Block* block = in_heap ? rt.memory.block_at(address) : nullptr;
   if (in_heap && !Memory::is_valid(block, address, size)) return false;
   if (!Memory::is_private(self, block)) {
-    if (rt.slow.shared_plain || rt.loops.repeating() != 0) return false;
+    if (rt.slow.shared_plain || !rt.loops.repeating().empty()) return false;
     const bool own = !in_heap && self.owns(address);
     if (!in_heap && !own && (kWrite || machine::is_fixed(address))) return false;
     if (!own || self.stack_lent) {

@@ -26,27 +26,27 @@ void Choices::reset(Strategy& strategy, const Settings& settings) {
   timeouts_ = {settings.timeouts};
 }
 
-int Choices::pick_thread(ThreadChoice choice) {
+int Choices::pick_thread(ThreadChoice& choice) {
   pass_on();
-  const bool can_go_on = (choice.enabled & only(choice.current)) != 0;
+  const bool can_go_on = choice.enabled.has(choice.current);
   const auto next = static_cast<unsigned>(choice.pending[choice.current].kind);
-  choice.tag = tag_of(choice.enabled << 8 | (can_go_on ? next + 1 : 0));
+  choice.tag = tag_of(choice.enabled.digest() << 8 | (can_go_on ? next + 1 : 0));
   const int thread = obey(strategy_->pick_thread(choice));
-  LINSIFT_CHECK(thread >= 0 && thread < kMaxThreads && (choice.enabled & only(thread)) != 0);
-  if ((choice.enabled & (choice.enabled - 1)) != 0) {
+  LINSIFT_CHECK(thread >= 0 && thread < kMaxThreads && choice.enabled.has(thread));
+  if (choice.enabled.has_several()) {
     rt.execution.choices.push_back(
-        {ChoiceKind::kThread, static_cast<std::uint8_t>(thread), choice.tag});
+        {ChoiceKind::kThread, static_cast<std::uint16_t>(thread), choice.tag});
   }
   return thread;
 }
 
 int Choices::pick_value(ChoiceKind kind, int count, std::uint64_t loop) {
-  LINSIFT_CHECK(count >= 2 && count <= 256);
+  LINSIFT_CHECK(count >= 2 && count <= kMaxThreads);
   pass_on();
   const ValueChoice choice{kind, me().id, count, tag_of(count << 8 | me().id), loop};
   const int value = obey(strategy_->pick_value(choice));
   LINSIFT_CHECK(value >= 0 && value < count);
-  rt.execution.choices.push_back({kind, static_cast<std::uint8_t>(value), choice.tag});
+  rt.execution.choices.push_back({kind, static_cast<std::uint16_t>(value), choice.tag});
   return value;
 }
 

@@ -15,7 +15,8 @@ class Choices {
  public:
   void reset(Strategy& strategy, const Settings& settings);
 
-  int pick_thread(ThreadChoice choice);
+  // It fills in the tag.
+  int pick_thread(ThreadChoice& choice);
   // Answers 0 to count - 1.
   int pick_value(ChoiceKind kind, int count, std::uint64_t loop = 0);
   // Whether something happens now that may happen only so often: a kSpurious or a kTimeout.

@@ -67,7 +67,7 @@ struct FixedStack {
   // The tops are staggered, or all threads' hot frames would fall in the same cache sets.
   boost::context::stack_context allocate() const {
     boost::context::stack_context stack;
-    stack.size = kPart - static_cast<std::size_t>(thread) * 1280;
+    stack.size = kPart - static_cast<std::size_t>(thread % 64) * 1280;
     stack.sp = pointer_to(slot_of(thread) + kStackOffset + stack.size);
     return stack;
   }

@@ -38,7 +38,7 @@ std::string_view take_over() {
   contexts::start(live);
   mode.starting = false;
   if (!contexts::prepare(0) || !rt.memory.take_over()) {
-    return "the scheduler could not reserve its 7 GiB of address space: is ulimit -v set?";
+    return "the scheduler could not reserve its 9 GiB of address space: is ulimit -v set?";
   }
   catch_crashes();
   foreign::translate_modules();
@@ -189,7 +189,7 @@ class FiberEngine final : public Engine {
     start_first_thread(workload);
     contexts::switch_to(0);
     execution.thread = std::exchange(mode.me, nullptr)->id;
-    execution.threads = std::popcount(rt.threads.started());
+    execution.threads = rt.threads.started().size();
     execution.steps = rt.threads.steps() - rt.stalls.confirming_steps();
     execution.limits.add(rt.ordering.limits());
     if (settings.leaks && execution.end == End::kFinished) rt.memory.find_leaks();

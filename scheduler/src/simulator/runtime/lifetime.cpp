@@ -32,22 +32,41 @@ void note_work() {
 }
 
 Thread& start_child(int id) {
-  if (id >= kMaxThreads) end_run(End::kUnsupported, "an execution started more than 63 threads");
   if (!contexts::prepare(id)) end_run(End::kUnsupported, "the system would start no more threads");
   Memory::publish(me());
   rt.tracer.emit(AccessKind::kSpawn, id);
+  const bool again = rt.threads.started().has(id);
   Thread& child = rt.threads.start(id);
   rt.memory.start_thread(child);
-  rt.ordering.spawn(child);
+  rt.ordering.spawn(child, again);
   return child;
 }
 
-void joined(const Thread& thread) {
+// Threads of one number are one thread to the race detector and to exhaustive search. That loses
+// nothing if the spawner has joined the earlier one. Still, reports are clearer with new numbers.
+int free_number() {
+  constexpr int kNeverReused = 64;
+  if (process.next_thread < kNeverReused) return process.next_thread++;
+  int spare = -1;
+  for (const int id : rt.threads.started() & ~rt.threads.unfinished()) {
+    const Thread& ended = rt.threads[id];
+    if (ended.start == nullptr) continue;
+    if (ended.joined_by == me().id) return id;
+    if (ended.detached || ended.joined_by >= 0) spare = id;
+  }
+  if (process.next_thread < kMaxThreads) return process.next_thread++;
+  if (spare < 0) end_run(End::kUnsupported, "an execution had over 1,088 threads at once");
+  if (mode.sanitized || rt.settings->weak_memory || rt.choices.traces()) sim::hit("reused-thread");
+  return spare;
+}
+
+void joined(Thread& thread) {
+  thread.joined_by = me().id;
   rt.ordering.join(thread);
   rt.tracer.emit(AccessKind::kJoin, thread.id);
 }
 
-ThreadSet column_threads() { return (ThreadSet{2} << process.columns) - 2; }
+ThreadSet column_threads() { return ThreadSet::below(process.columns + 1) & ~only(0); }
 
 // The thread has left the code under test.
 void leave_user_code() {
@@ -151,7 +170,7 @@ Thread& sim::spawn(void* (*start)(void*), void* argument) {
   note_work();
   me().stack_lent = true;
   me().picked = false;
-  Thread& thread = start_child(process.next_thread++);
+  Thread& thread = start_child(free_number());
   ++rt.execution.accesses;
   thread.start = start;
   thread.value = argument;
@@ -164,8 +183,7 @@ void sim::join(Thread& thread) {
   const Access access{.address = static_cast<std::uintptr_t>(thread.id), .kind = AccessKind::kJoin};
   me().picked = false;
   // To try a join that cannot succeed would be a step that does nothing.
-  if ((rt.threads.unfinished() & thread.bit) != 0)
-    rt.threads.block({.on = access, .holder = thread.id});
+  if (rt.threads.unfinished().has(thread.id)) rt.threads.block({.on = access, .holder = thread.id});
   rt.threads.switch_point(me(), access);
   joined(thread);
 }

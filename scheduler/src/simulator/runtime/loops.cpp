@@ -40,7 +40,7 @@ void tell_length(const Loop& loop) {
 void Loops::repeat(const Access& access, std::uint32_t repeats) {
   Thread& self = me();
   Loop& loop = self.loop;
-  repeating_ |= self.bit;
+  repeating_.add(self.id);
   loop.yields |= access.kind == AccessKind::kYield;
   if (loop.phase == Phase::kNone && loop.steps == 0 && !self.sightings.has_come_round()) return;
   const bool noticed = loop.phase == Phase::kNone && loop.steps == 0;
@@ -111,7 +111,7 @@ void Loops::end_turn() {
     }
     rt.choices.pass_on();
   }
-  if (self.sightings.take_outdated() || (rt.threads.held() & self.bit) != 0) return;
+  if (self.sightings.take_outdated() || rt.threads.held().has(self.id)) return;
   rt.threads.hold(self);
   if (just_proved && !self.sightings.changes_memory())
     rt.choices.tell(loop.place, LoopLength::kSpin);
@@ -147,8 +147,8 @@ bool Loops::goes_on_alone(const Access& next, bool runnable) {
 
 void Loops::progress() {
   Thread& self = me();
-  if ((repeating_ & self.bit) == 0) return;
-  repeating_ &= ~self.bit;
+  if (!repeating_.has(self.id)) return;
+  repeating_.remove(self.id);
   if (self.loop.phase == Phase::kAlone) tell_length(self.loop);
   rt.choices.pass_on();
   rt.threads.release(self);
@@ -164,7 +164,7 @@ void Loops::disturb(const Access& access, bool changes, bool repeats) {
   // Waiting threads could release each other for ever. So one releases only loops that just read,
   // and only if it was released itself.
   if (self.is_waiting() && rt.threads.is_forced()) return;
-  rt.threads.each(repeating_ & ~self.bit, [&](Thread& other) {
+  rt.threads.each(repeating_ & ~only(self.id), [&](Thread& other) {
     if (self.is_waiting() && other.sightings.changes_memory()) return;
     if (other.sightings.disturb(access, changes)) rt.threads.release(other);
   });
@@ -175,7 +175,7 @@ void Loops::disturb(const Access& access, bool changes, bool repeats) {
 Time Loops::tick() {
   Thread& self = me();
   Loop& loop = self.loop;
-  loop.reads_clock |= (repeating_ & self.bit) != 0;
+  loop.reads_clock |= repeating_.has(self.id);
   if (loop.phase < Phase::kAlone) return VirtualClock::kTick;
   if (self.proving && self.proof.is_early()) return 0;
   const Time waited = rt.clock.now() - loop.began;

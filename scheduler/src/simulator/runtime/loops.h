@@ -23,7 +23,7 @@ class Loops {
   void reset() { repeating_ = 0; }
 
   // The threads whose last sighting was no progress.
-  ThreadSet repeating() const { return repeating_; }
+  const ThreadSet& repeating() const { return repeating_; }
 
   // The calling thread has repeated a sighting so many times, or has made progress.
   void repeat(const Access& access, std::uint32_t repeats);

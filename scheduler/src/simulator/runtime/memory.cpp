@@ -55,8 +55,9 @@ void Memory::check_outside_heap(const Access& access) {
     if (!only_reads(access.kind)) rewind_.will_write(access.address, access.size);
     return;
   }
-  Thread& owner =
-      rt.threads[static_cast<int>((access.address - machine::kThreadSlots) / machine::kSlotSize)];
+  const auto id = static_cast<int>((access.address - machine::kThreadSlots) / machine::kSlotSize);
+  if (!rt.threads.started().has(id)) end_run(End::kCrash, "a wild pointer was used");
+  Thread& owner = rt.threads[id];
   owner.lowest_local = std::min(owner.lowest_local, access.address);
   if (&owner == &self) return;
   owner.private_bytes = 0;
@@ -72,7 +73,7 @@ void Memory::check_outside_heap(const Access& access) {
 // function is returning, they end further up, at the next return address into the user's code.
 bool Memory::has_returned(const Thread& owner, std::uintptr_t address) const {
   if (address % machine::kSlotSize >= contexts::kStackEnd) return false;
-  if ((rt.threads.unfinished() & owner.bit) == 0) return true;
+  if (!rt.threads.unfinished().has(owner.id)) return true;
   if (!owner.owns(owner.frame)) return false;
   constexpr std::uintptr_t kWord = sizeof(std::uintptr_t);
   for (std::uintptr_t at = owner.frame - kWord; at < address; at += kWord) {

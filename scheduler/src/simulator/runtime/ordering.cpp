@@ -9,7 +9,7 @@ namespace linsift::scheduler {
 namespace {
 
 // Keys for the race detector: what a thread's start, and its end, have seen.
-std::uintptr_t start_key(const Thread& thread) { return address_of(&thread.bit); }
+std::uintptr_t start_key(const Thread& thread) { return address_of(&thread.id); }
 std::uintptr_t end_key(const Thread& thread) { return address_of(&thread.slot); }
 
 }  // namespace
@@ -120,8 +120,9 @@ void Ordering::atomic(const Access& access, const AtomicResult& result, bool che
   }
 }
 
-void Ordering::spawn(const Thread& child) {
-  if (weak_) model_.spawn(me().id, child.id);
+void Ordering::spawn(const Thread& child, bool number_was_used) {
+  // To the model, the earlier thread goes on, once it has heard from the spawner.
+  if (weak_) number_was_used ? model_.join(child.id, me().id) : model_.spawn(me().id, child.id);
   if (mode.sanitized) detector_.release(me().id, start_key(child));
 }
 

@@ -41,7 +41,7 @@ class Ordering final : private Chooser {
   void fence_within_step(MemoryOrder order);
   void overwritten(std::uintptr_t address, std::size_t size);
 
-  void spawn(const Thread& child);
+  void spawn(const Thread& child, bool number_was_used);
   void begin_thread();
   void end_thread(const Thread& thread);  // With its thread-local storage.
   void join(const Thread& child);

@@ -1,7 +1,9 @@
 #include "runtime/scheduler.h"
 
 #include <algorithm>
+#include <memory>
 
+#include "races/sanitizer.h"
 #include "runtime/contexts.h"
 #include "runtime/runtime.h"
 
@@ -14,7 +16,7 @@ constexpr std::uint32_t kLongStreak = 1000;
 }  // namespace
 
 void Scheduler::reset(bool non_blocking, bool sees_every_step) {
-  started_ = finished_ = runnable_ = held_ = 0;
+  started_ = unfinished_ = runnable_ = held_ = 0;
   steps_ = streak_ = tickets_ = 0;
   forced_ = false;
   non_blocking_ = non_blocking;
@@ -22,11 +24,18 @@ void Scheduler::reset(bool non_blocking, bool sees_every_step) {
 }
 
 Thread& Scheduler::start(int id) {
-  LINSIFT_CHECK((started_ & only(id)) == 0);
-  Thread& thread = threads_[id];
+  LINSIFT_CHECK(!unfinished_.has(id));
+  Thread& thread = (*this)[id];
+  if (!made_.has(id)) [[unlikely]] {
+    const sanitizer::Unchecked unchecked;
+    std::construct_at(&thread);
+    made_.add(id);
+  }
+  // The blocks of an earlier thread of this number must not count as private.
+  const std::uint32_t publications = started_.has(id) ? thread.publications + 1 : 0;
   static_cast<ThreadState&>(thread) = {};
+  thread.publications = publications;
   thread.id = id;
-  thread.bit = only(id);
   thread.slot = contexts::slot_of(id);
   thread.write.size = 0;
   thread.cleanups.clear();
@@ -36,75 +45,76 @@ Thread& Scheduler::start(int id) {
   thread.sightings.forget();
   thread.progress_at_yield = thread.sightings.progress();
   pending_[id] = {};
-  started_ |= thread.bit;
-  runnable_ |= thread.bit;
+  started_.add(id);
+  unfinished_.add(id);
+  runnable_.add(id);
   return thread;
 }
 
 void Scheduler::finish(const Thread& thread) {
-  finished_ |= thread.bit;
-  runnable_ &= ~thread.bit;
+  unfinished_.remove(thread.id);
+  runnable_.remove(thread.id);
 }
 
-[[gnu::always_inline]] inline int Scheduler::ask(ThreadSet enabled, bool yielding) {
+[[gnu::always_inline]] inline int Scheduler::ask(const ThreadSet& enabled, bool yielding) {
   const Thread& self = me();
-  if ((enabled & (enabled - 1)) != 0 && ++streak_ > kLongStreak) yielding = true;
+  if (enabled.has_several() && ++streak_ > kLongStreak) yielding = true;
   if (yielding) streak_ = 0;
   const bool preemptible =
-      (enabled & self.bit) != 0 && !yielding && pending_[self.id].kind != AccessKind::kCall;
-  const int thread = rt.choices.pick_thread({.enabled = enabled,
-                                             .current = self.id,
-                                             .preemptible = preemptible,
-                                             .yielding = yielding,
-                                             .pending = pending_.data()});
+      enabled.has(self.id) && !yielding && pending_[self.id].kind != AccessKind::kCall;
+  ThreadChoice choice{.enabled = enabled,
+                      .current = self.id,
+                      .preemptible = preemptible,
+                      .yielding = yielding,
+                      .pending = pending_.data()};
+  const int thread = rt.choices.pick_thread(choice);
   const bool preempts = preemptible && thread != self.id;
   rt.execution.preemptions += preempts ? 1 : 0;
-  threads_[thread].preempted_another |= preempts;
+  (*this)[thread].preempted_another |= preempts;
   return thread;
 }
 
 [[gnu::noinline]] int Scheduler::pick_unusually(bool yielding) {
   Thread& self = me();
   if (self.loop.phase != Loop::Phase::kNone &&
-      rt.loops.goes_on_alone(pending_[self.id], (runnable_ & self.bit) != 0)) {
+      rt.loops.goes_on_alone(pending_[self.id], runnable_.has(self.id))) {
     return self.id;
   }
   rt.tracer.note_step();
-  const bool obstructed = must_finish_alone(self) && (held_ & runnable_ & self.bit) != 0;
+  const bool obstructed = must_finish_alone(self) && held_.has(self.id) && runnable_.has(self.id);
   const ThreadSet offered = enabled();
   forced_ = obstructed || offered == 0;
   if (!forced_) {
-    const bool asks = rt.choices.traces() || (offered & (offered - 1)) != 0;
-    return asks ? ask(offered, yielding) : std::countr_zero(offered);
+    const bool asks = rt.choices.traces() || offered.has_several();
+    return asks ? ask(offered, yielding) : *offered.begin();
   }
   const int next = obstructed ? rt.stalls.go_on_obstructed() : rt.stalls.force_thread();
   if (!rt.choices.traces() || next == contexts::kHost) return next;
-  const ThreadChoice step{.enabled = only(next),
-                          .current = self.id,
-                          .yielding = yielding,
-                          .forced = true,
-                          .pending = pending_.data()};
-  if (!threads_[next].is_waiting()) return rt.choices.pick_thread(step);
+  ThreadChoice step{.enabled = only(next),
+                    .current = self.id,
+                    .yielding = yielding,
+                    .forced = true,
+                    .pending = pending_.data()};
+  if (!(*this)[next].is_waiting()) return rt.choices.pick_thread(step);
   rt.choices.keep_back(step);
   return next;
 }
 
 void Scheduler::pass(bool yielding) {
-  LINSIFT_CHECK(!mode.simulating && (runnable_ & ~unfinished()) == 0);
+  LINSIFT_CHECK(!mode.simulating);
   Thread& self = me();
-  const ThreadSet offered = enabled();
   int next = 0;
-  if (offered == 0 || held_ != 0 || sees_every_step_ || self.loop.phase != Loop::Phase::kNone)
-      [[unlikely]] {
+  if (runnable_.empty() || !held_.empty() || sees_every_step_ ||
+      self.loop.phase != Loop::Phase::kNone) [[unlikely]] {
     next = pick_unusually(yielding);
   } else {
-    next = (offered & (offered - 1)) == 0 ? std::countr_zero(offered) : ask(offered, yielding);
+    next = runnable_.has_several() ? ask(runnable_, yielding) : *runnable_.begin();
   }
   if (next == self.id) return;
   streak_ = 0;
-  if (next != contexts::kHost) mode.me = &threads_[next];
+  if (next != contexts::kHost) mode.me = &(*this)[next];
   contexts::switch_to(next);
-  LINSIFT_CHECK(mode.me == &self && (runnable_ & self.bit) != 0);
+  LINSIFT_CHECK(mode.me == &self && runnable_.has(self.id));
 }
 
 void Scheduler::yield() {
@@ -119,10 +129,11 @@ bool Scheduler::block(const Blocked& blocked) {
   Thread& self = me();
   self.blocked = blocked;
   // A lock that was never initialised names any holder.
-  if (blocked.holder < 0 || blocked.holder >= kMaxThreads) self.blocked.holder = -1;
+  if (blocked.holder < 0 || blocked.holder >= kMaxThreads || !started_.has(blocked.holder))
+    self.blocked.holder = -1;
   self.blocked.ticket = ++tickets_;
   if (blocked.deadline == kNever || !self.is_waiting()) rt.tracer.note_wait();
-  runnable_ &= ~self.bit;
+  runnable_.remove(self.id);
   if (blocked.deadline == kNever && must_finish_alone(self)) {
     end_run(End::kObstruction, "an operation waits for another thread");
   }
@@ -138,25 +149,25 @@ ThreadSet Scheduler::waiters(AccessKind kind, std::uintptr_t address, std::uint3
   each(unfinished() & ~runnable_, [&](const Thread& thread) {
     const Blocked& blocked = thread.blocked;
     if (blocked.on.kind == kind && blocked.on.address == address && (blocked.mask & mask) != 0) {
-      found |= thread.bit;
+      found.add(thread.id);
     }
   });
   return found;
 }
 
-ThreadSet Scheduler::pick_waiter(ThreadSet threads) {
-  if ((threads & (threads - 1)) == 0) return threads;
-  std::array<const Thread*, kMaxThreads> queue{};
+ThreadSet Scheduler::pick_waiter(const ThreadSet& threads) {
+  if (!threads.has_several()) return threads;
+  std::array<const Thread*, kMaxThreads> queue;  // NOLINT(*-member-init): it is large.
   int count = 0;
   each(threads, [&](const Thread& thread) { queue[count++] = &thread; });
   std::sort(queue.begin(), queue.begin() + count,
             [](const Thread* a, const Thread* b) { return a->blocked.ticket < b->blocked.ticket; });
-  return queue[rt.choices.pick_value(ChoiceKind::kWaiter, count)]->bit;
+  return only(queue[rt.choices.pick_value(ChoiceKind::kWaiter, count)]->id);
 }
 
-void Scheduler::wake(ThreadSet threads) {
-  LINSIFT_CHECK((threads & (runnable_ | ~unfinished())) == 0);
-  if (threads == 0) return;
+void Scheduler::wake(const ThreadSet& threads) {
+  if (threads.empty()) return;
+  LINSIFT_CHECK((threads & unfinished_ & ~runnable_) == threads);
   runnable_ |= threads;
   // Two threads that poll under a lock would otherwise wake each other for ever.
   if (!me().is_waiting()) held_ &= ~threads;
@@ -167,14 +178,14 @@ void Scheduler::wake(ThreadSet threads) {
 void Scheduler::time_out(Thread& thread) {
   rt.clock.advance_to(thread.blocked.deadline);
   thread.blocked.timed_out = true;
-  runnable_ |= thread.bit;
+  runnable_.add(thread.id);
 }
 
 void Scheduler::release(Thread& thread) {
-  if ((held_ & thread.bit) == 0) return;
-  held_ &= ~thread.bit;
-  if (thread.blocked.ends_early) runnable_ |= thread.bit;
-  if ((runnable_ & thread.bit) != 0 && &thread != mode.me) {
+  if (!held_.has(thread.id)) return;
+  held_.remove(thread.id);
+  if (thread.blocked.ends_early) runnable_.add(thread.id);
+  if (runnable_.has(thread.id) && &thread != mode.me) {
     rt.tracer.emit(AccessKind::kWake, thread.id);
   }
 }

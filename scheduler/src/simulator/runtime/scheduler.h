@@ -6,7 +6,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 
 #include "runtime/thread.h"
@@ -18,16 +17,16 @@ class Scheduler {
   // With `sees_every_step`, pass() is called even where one thread alone is enabled.
   void reset(bool non_blocking, bool sees_every_step);
 
-  Thread& operator[](int id) { return threads_[id]; }
+  Thread& operator[](int id) { return threads_[id].thread; }
   template <class Visit>
-  void each(ThreadSet threads, Visit visit) {
-    for (; threads != 0; threads &= threads - 1) visit(threads_[std::countr_zero(threads)]);
+  void each(ThreadSet threads, Visit visit) {  // NOLINT(performance-*): `visit` may change it.
+    for (const int id : threads) visit((*this)[id]);
   }
 
-  ThreadSet started() const { return started_; }
-  ThreadSet unfinished() const { return started_ & ~finished_; }
-  ThreadSet runnable() const { return runnable_; }
-  ThreadSet held() const { return held_; }
+  const ThreadSet& started() const { return started_; }
+  const ThreadSet& unfinished() const { return unfinished_; }
+  const ThreadSet& runnable() const { return runnable_; }
+  const ThreadSet& held() const { return held_; }
   ThreadSet enabled() const { return runnable_ & ~held_; }
   std::uint32_t steps() const { return steps_; }
   // Whether the running step was taken for want of an enabled thread.
@@ -37,6 +36,7 @@ class Scheduler {
     return non_blocking_ && thread.operation >= 0 && !thread.may_block;
   }
 
+  // The number may be that of a finished thread.
   Thread& start(int id);
   void finish(const Thread& thread);
 
@@ -44,7 +44,10 @@ class Scheduler {
   [[gnu::always_inline]] void switch_point(Thread& self, const Access& next) {
     if (std::exchange(self.picked, false)) return;
     ++steps_;
-    if (enabled() == self.bit && !sees_every_step_ && self.loop.phase == Loop::Phase::kNone) return;
+    if (!runnable_.has_several() && held_.empty() && !sees_every_step_ &&
+        self.loop.phase == Loop::Phase::kNone) {
+      return;
+    }
     // By field: a copy of the whole would read across stores that were just made, and stall.
     pending_[self.id] = {next.address, next.size, next.kind, next.order};
     pass();
@@ -59,19 +62,26 @@ class Scheduler {
   // The threads blocked on that kind of access to that address.
   ThreadSet waiters(AccessKind kind, std::uintptr_t address, std::uint32_t mask = ~0U);
   // One of `threads`, by choice; none if it is empty.
-  ThreadSet pick_waiter(ThreadSet threads);
-  void wake(ThreadSet threads);
+  ThreadSet pick_waiter(const ThreadSet& threads);
+  void wake(const ThreadSet& threads);
   void time_out(Thread& thread);
 
-  void hold(const Thread& thread) { held_ |= thread.bit; }
+  void hold(const Thread& thread) { held_.add(thread.id); }
   void release(Thread& thread);
 
  private:
-  int ask(ThreadSet enabled, bool yielding);
+  // Threads are large, so each is made, and its memory touched, only when it first starts.
+  union Slot {
+    Slot() {}
+    ~Slot() {}
+    Thread thread;
+  };
+
+  int ask(const ThreadSet& enabled, bool yielding);
   int pick_unusually(bool yielding);
 
   ThreadSet started_ = 0;
-  ThreadSet finished_ = 0;
+  ThreadSet unfinished_ = 0;
   ThreadSet runnable_ = 0;
   ThreadSet held_ = 0;
   std::uint32_t steps_ = 0;
@@ -81,7 +91,8 @@ class Scheduler {
   bool non_blocking_ = false;
   bool sees_every_step_ = false;
   std::array<Access, kMaxThreads> pending_;
-  std::array<Thread, kMaxThreads> threads_;
+  ThreadSet made_ = 0;
+  std::array<Slot, kMaxThreads> threads_;
 };
 
 }  // namespace linsift::scheduler

@@ -189,7 +189,7 @@ void sleep_until(Time deadline);
 inline void yield() { sleep_until(0); }
 // The processor's hint that this is a spin.
 inline void pause() {
-  me().loop.yields |= (rt.loops.repeating() & me().bit) != 0;
+  me().loop.yields |= rt.loops.repeating().has(me().id);
   rt.stalls.note_yield(false);
 }
 // For rand() and its kin: the same sequence in every execution.

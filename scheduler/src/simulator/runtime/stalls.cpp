@@ -24,9 +24,9 @@ void end_if_locks_form_a_cycle() {
   const ThreadSet blocked = rt.threads.unfinished() & ~rt.threads.runnable();
   rt.threads.each(blocked, [&](const Thread& first) {
     const Thread* thread = &first;
-    for (int hops = std::popcount(blocked); hops > 0; --hops) {
+    for (int hops = blocked.size(); hops > 0; --hops) {
       const Blocked& wait = thread->blocked;
-      if ((blocked & thread->bit) == 0 || wait.deadline != kNever || wait.holder < 0) return;
+      if (!blocked.has(thread->id) || wait.deadline != kNever || wait.holder < 0) return;
       thread = &rt.threads[wait.holder];
       if (thread == &first) end_run(End::kDeadlock, "threads wait for each other's locks");
     }
@@ -36,12 +36,12 @@ void end_if_locks_form_a_cycle() {
 ThreadSet timed_waiters() {
   ThreadSet timed = 0;
   rt.threads.each(rt.threads.unfinished() & ~rt.threads.runnable(), [&](const Thread& thread) {
-    if (thread.blocked.deadline != kNever) timed |= thread.bit;
+    if (thread.blocked.deadline != kNever) timed.add(thread.id);
   });
   return timed;
 }
 
-Thread* first_due(ThreadSet threads) {
+Thread* first_due(const ThreadSet& threads) {
   Thread* due = nullptr;
   rt.threads.each(threads, [&](Thread& thread) {
     if (due == nullptr || thread.blocked.deadline < due->blocked.deadline) due = &thread;
@@ -59,7 +59,7 @@ bool Stalls::is_idle(const Thread& thread) const {
 
 // A proof cannot see what a loop changes inside the C library or the kernel. So the first time that
 // a process is about to blame a loop, it runs that loop for the whole step limit.
-bool Stalls::is_sure(ThreadSet spinning) {
+bool Stalls::is_sure(const ThreadSet& spinning) {
   static std::set<std::uint64_t> confirmed;
   const sanitizer::Unchecked unchecked;
   const bool outlasted = ++confirming_steps_ > kStepLimit;
@@ -85,7 +85,7 @@ void Stalls::note_yield(bool takes_time) {
   const std::uint32_t all = progress_ - std::exchange(yielded_at_, progress_);
   // Sleepers may tick side by side, but threads that only yield to each other are at work.
   if (all > kLongestTick || (all > own && !takes_time)) note_work();
-  if (body_ended_ && ++yields_after_body_ > kYieldsAfterBody) give_up(self.bit, true);
+  if (body_ended_ && ++yields_after_body_ > kYieldsAfterBody) give_up(only(self.id), true);
 }
 
 void Stalls::note_body_ended() {
@@ -107,9 +107,9 @@ int Stalls::force_thread() {
   bool reads_clock = false;
   std::uint32_t patience = 0;
   rt.threads.each(runnable | timed, [&](const Thread& thread) {
-    if (!is_idle(thread)) busy |= thread.bit;
+    if (!is_idle(thread)) busy.add(thread.id);
     patience += thread.loop.reads_clock ? kIdleStepsOnTheClock : kIdleSteps;
-    reads_clock |= thread.loop.reads_clock && (runnable & thread.bit) != 0;
+    reads_clock |= thread.loop.reads_clock && runnable.has(thread.id);
   });
 
   Thread* due = first_due(timed);
@@ -128,31 +128,31 @@ int Stalls::force_thread() {
     rt.clock.advance_to(rt.clock.now() + VirtualClock::kTick);
   }
   const int next = times_out ? due->id : next_held(runnable);
-  idle_steps_ = (busy & only(next)) != 0 ? 0 : idle_steps_ + 1;
+  idle_steps_ = busy.has(next) ? 0 : idle_steps_ + 1;
   return next;
 }
 
 // They take turns at random, since a strict rotation could keep one from ever finding a lock free.
 // It is no choice: the same state gives the same turns.
-int Stalls::next_held(ThreadSet threads) {
+int Stalls::next_held(const ThreadSet& threads) {
   const std::uint64_t draw = forced_ == 1 ? 0 : Random(forced_).next();
-  if (draw % 4 == 0 || (threads & only(last_held_)) == 0) {
-    for (auto skip = draw / 4 % std::popcount(threads); skip > 0; --skip) threads &= threads - 1;
-    last_held_ = std::countr_zero(threads);
+  if (draw % 4 == 0 || !threads.has(last_held_)) {
+    last_held_ = threads.nth(static_cast<int>(draw / 4 % threads.size()));
   }
   return last_held_;
 }
 
 int Stalls::go_on_obstructed() {
   const Thread& self = me();
-  if (!is_idle(self) || ++idle_steps_ <= kIdleStepsOnTheClock || !is_sure(self.bit)) return self.id;
-  if (!only_waits(self)) give_up(self.bit, false);
+  if (!is_idle(self) || ++idle_steps_ <= kIdleStepsOnTheClock || !is_sure(only(self.id)))
+    return self.id;
+  if (!only_waits(self)) give_up(only(self.id), false);
   end_run(End::kObstruction, "an operation spins for as long as the other threads stand still");
 }
 
 void Stalls::check_progress() {
   if (body_ended_ || progress_ - yielded_at_ > kLongestTick || worked_at_ > 2 * kStepLimit) {
-    give_up(me().bit, false);
+    give_up(only(me().id), false);
   }
   if (progress_ - worked_at_ < kStepLimit) {
     next_check_ = worked_at_ + kStepLimit;
@@ -176,7 +176,7 @@ void Stalls::check_progress() {
 }
 
 // It is a livelock if the caller says so, and each of the `looping` threads only waits.
-void Stalls::give_up(ThreadSet looping, bool livelock) {
+void Stalls::give_up(const ThreadSet& looping, bool livelock) {
   end_if_locks_form_a_cycle();
   bool spins = true;
   rt.threads.each(looping, [&](const Thread& thread) {

@@ -48,10 +48,10 @@ class Stalls {
   static constexpr std::uint32_t kStepsAfterBody = 20'000;
 
   bool is_idle(const Thread& thread) const;
-  bool is_sure(ThreadSet spinning);
-  int next_held(ThreadSet threads);
+  bool is_sure(const ThreadSet& spinning);
+  int next_held(const ThreadSet& threads);
   void check_progress();
-  [[noreturn]] void give_up(ThreadSet looping, bool livelock);
+  [[noreturn]] void give_up(const ThreadSet& looping, bool livelock);
 
   std::uint32_t progress_ = 0;  // New sightings, of all threads.
   std::uint32_t next_check_ = kStepLimit;

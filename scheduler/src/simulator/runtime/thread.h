@@ -111,6 +111,8 @@ struct ThreadState {
   bool weak_exchange = false;      // Its next compare-exchange is a weak one.
   bool failed_spuriously = false;  // Its last one did, in code compiled by clang.
 
+  bool detached = false;
+  int joined_by = -1;
   void* (*start)(void*) = nullptr;  // Null for the workload's own threads.
   void* value = nullptr;            // The argument of `start`, then its result.
 };
@@ -122,7 +124,6 @@ struct Thread : ThreadState {
   std::uint64_t place() const { return calls.hash() + site * 32; }
 
   int id = 0;
-  ThreadSet bit = 0;
   std::uintptr_t slot = 0;  // Its stack, then its thread-local storage.
   CallChain calls;
   PendingWrite write;

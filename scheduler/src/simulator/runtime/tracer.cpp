@@ -121,8 +121,8 @@ void Tracer::finish() {
     const bool stuck = end == End::kObstruction ? &thread == &last
                                                 : end == End::kDeadlock || end == End::kLivelock;
     const bool awaits_columns = thread.id == 0 && thread.blocked.on.kind == AccessKind::kExit;
-    if (!stuck || (rt.threads.unfinished() & thread.bit) == 0 || awaits_columns) return;
-    const bool loops = (rt.threads.runnable() & thread.bit) != 0 ||
+    if (!stuck || !rt.threads.unfinished().has(thread.id) || awaits_columns) return;
+    const bool loops = rt.threads.runnable().has(thread.id) ||
                        (thread.is_waiting() && thread.blocked.deadline != kNever);
     trace_.waits.push_back({thread.id, thread.operation, loops,
                             loops ? thread.loops_on : thread.blocked.on,

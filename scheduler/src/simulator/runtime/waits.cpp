@@ -1,6 +1,4 @@
 // The waits, sleeps and clock of sim.h.
-#include <bit>
-
 #include "runtime/sim.h"
 
 namespace linsift::scheduler::sim {
@@ -23,7 +21,7 @@ bool wait(const Blocked& blocked) {
                                                         rt.choices.spend(ChoiceKind::kTimeout)));
   if (!runs_out && rt.threads.block(blocked)) return true;
   rt.clock.advance_to(deadline);
-  self.loop.yields |= (rt.loops.repeating() & self.bit) != 0;
+  self.loop.yields |= rt.loops.repeating().has(self.id);
   rt.tracer.emit({blocked.on.address, blocked.on.size, AccessKind::kTimeout});
   rt.stalls.note_yield(true);
   return false;
@@ -39,12 +37,12 @@ bool wakes_spuriously(const Access& condition) {
 int wake(AccessKind kind, std::uintptr_t address, int most, std::uint32_t mask) {
   ThreadSet woken = rt.threads.waiters(kind, address, mask);
   if (woken == 0) return 0;
-  if (most < std::popcount(woken)) {
+  if (most < woken.size()) {
     const ThreadSet waiting = std::exchange(woken, 0);
     for (int i = 0; i < most; ++i) woken |= rt.threads.pick_waiter(waiting & ~woken);
   }
   rt.threads.wake(woken);
-  return std::popcount(woken);
+  return woken.size();
 }
 
 // It is no event, and a switch point only in a loop that waits, which may have no other.
@@ -68,7 +66,7 @@ void sleep_until(Time deadline) {
   end_access(kYield);
   rt.stalls.note_yield(duration > 0);
   const bool is_short = rt.clock.may_skip(self, duration);
-  const bool held = (rt.threads.held() & self.bit) != 0;
+  const bool held = rt.threads.held().has(self.id);
   bool waited = false;
   if (duration > 0 && (held || !is_short) &&
       (deadline == kNever || !rt.threads.must_finish_alone(self))) {
