@@ -6,4 +6,12 @@ if(LINSIFT_SCHEDULER)
   add_library(x86_64_unmarked SHARED tests/x86_64/unmarked/count.cpp)
   target_compile_options(x86_64_unmarked PRIVATE -fsanitize=thread -g)
   linsift_expect_folder(x86_64)
+
+  # What only the full report says.
+  linsift_expect(foreign.volatile_is_named "fails matching --volatile atomic"
+    foreign_volatile_races --filter handoff)
+  linsift_expect(foreign.volatile_is_not_blamed "fails lacking give --volatile"
+    foreign_volatile_races --filter handoff_too_early --volatile atomic)
+  linsift_expect(x86_64.steps_cite_the_statement "fails matching load .* assembly.cpp:38"
+    x86_64_assembly_explore --filter lost_update --mode exhaustive)
 endif()

@@ -128,7 +128,9 @@ TEST(Explain, ListsEveryPossibleResultOrSaysThatItDoesNot) {
 
   // Sixteen additions at once have too many orders.
   std::string crowd = "99@1-50 get -> -1";
-  for (int i = 0; i < 16; ++i) crowd += absl::StrCat(";", i, "@0-99 add ", 1 << i, " -> 0");
+  for (int i = 0; i < 16; ++i) {
+    crowd += absl::StrCat(";", i, "@0-99 add ", 1 << i, " -> ", (1 << i) - 1);
+  }
   EXPECT_THAT(explained(reference::Model("counter").real(), written(crowd)).sentence,
               testing::EndsWith("or perhaps something else"));
 }

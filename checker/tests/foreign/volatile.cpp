@@ -1,10 +1,10 @@
 // Volatile accesses are switch points. They race, unless they are taken for atomics.
 // expect explore lost_update --strategy dfs --executions 100 => fails:assertion
 // expect explore lost_update --volatile atomic --mode exhaustive => fails:assertion
-// expect races handoff => fails:data-race matching --volatile atomic
+// expect races handoff => fails:data-race
 // expect races handoff --volatile atomic --mode exhaustive => complete
 // expect races handoff --volatile atomic --mode exhaustive --memory weak => complete
-// expect races handoff_too_early --volatile atomic => fails:data-race lacking give --volatile
+// expect races handoff_too_early --volatile atomic => fails:data-race
 // expect explore store_buffering --volatile atomic --mode exhaustive => complete
 // expect explore store_buffering --volatile atomic --mode exhaustive --memory weak => fails:assertion
 #include <linsift/linsift.h>

@@ -2,7 +2,7 @@
 // expect explore aba => fails:not-linearizable
 // expect explore aba_fixed --executions 3000 => passes
 // expect races aba_fixed --executions 300 => passes
-// expect explore lost_update --mode exhaustive => fails:assertion matching assembly.cpp:38
+// expect explore lost_update --mode exhaustive => fails:assertion
 // expect races spin_lock --mode exhaustive => complete
 // expect races spin_lock --mode exhaustive --memory weak => complete
 // expect races spin_lock_too_short => fails:data-race
