@@ -196,9 +196,13 @@ std::string remark(const Wording& words, const Event& event) {
 std::string repetition(const Event& event) {
   if (event.folded == 0) return "";
   if (event.loop == 0) return "it spins for " + counted(event.folded, "more step");
-  return (event.loop == 1 ? "that step repeats "
-                          : absl::StrCat("those ", event.loop, " steps repeat ")) +
-         counted(event.folded / event.loop, "more time");
+  // A spin that the scheduler ran until it was sure has no count that means anything.
+  constexpr std::uint64_t kRound = 100'000;
+  const std::uint64_t times = event.folded / event.loop;
+  return absl::StrCat(
+      event.loop == 1 ? "that step repeats " : absl::StrCat("those ", event.loop, " steps repeat "),
+      times > kRound ? "over " : "",
+      counted(times > kRound ? (times - 1) / kRound * kRound : times, "more time"));
 }
 
 Section switches_section(const Wording& words) {
