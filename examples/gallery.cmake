@@ -95,6 +95,8 @@ endforeach()
 gallery_fails(xenium explore xenium_vyukov_weak_strict not-linearizable)
 gallery_fails(libcds explore libcds_skip_list_strict not-linearizable)
 gallery_fails(libcuckoo explore libcuckoo_default_minimum exception)
+example_fails(gallery.libcuckoo.weak gallery_libcuckoo_explore crash,not-linearizable
+  --filter libcuckoo --memory mix)
 gallery_fails(libcuckoo explore libcuckoo_two_doublings crash)
 example_fails(gallery.urcu_register_no_wait.explore gallery_urcu_explore
   use-after-free,not-linearizable --filter urcu_register_no_wait)
@@ -113,9 +115,8 @@ gallery_passes(boost_stack.non_blocking boost_lockfree explore boost_stack 10000
 gallery_fails(xenium explore xenium_vyukov_strong obstruction --non-blocking)
 
 gallery_passes(readerwriterqueue.weak readerwriterqueue races readerwriterqueue 2000 --memory weak)
-# Half of their synchronisation is in a prebuilt library.
-gallery_passes(libcds_queue.weak libcds explore libcds_queue 5000 --memory weak)
+gallery_fails(libcds explore libcds_stack use-after-free --memory weak)
+# Half of its synchronisation is in a prebuilt library.
 gallery_passes(tbb_bounded_wait.weak tbb explore tbb_bounded_wait 600 --memory weak)
-# It calls its library only to allocate, which hides nothing.
 gallery_fails(tbb explore tbb_queue not-linearizable --memory weak)
 gallery_fails(boost_lockfree explore boost_spsc not-linearizable --memory weak)

@@ -37,6 +37,7 @@ struct Collected : Library, Container {};
 template <class Container>
 auto registered(const char* name, const linsift::AnyModel& model) {
   linsift::Test<Collected<Container>> test(name);
+  test.options().memory = linsift::Memory::kSc;  // Its hazard pointers rely on x86-64's order.
   test.model(model);
   test.on_thread_start([](Container&) { Manager::attachThread(); });
   test.on_thread_end([](Container&) { Manager::detachThread(); });

@@ -15,6 +15,7 @@ auto map(const char* name, std::size_t buckets, double minimum_load_factor) {
     m->minimum_load_factor(minimum_load_factor);
     return m;
   });
+  test.options().memory = linsift::Memory::kSc;  // Any doubling can fail under weak memory.
   test.model(linsift::models::map());
   const auto key = linsift::gen::range(0, 3);
   const auto value = linsift::gen::unique();

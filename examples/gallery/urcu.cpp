@@ -1,5 +1,6 @@
-// Userspace RCU's queue and stack, and RCU itself. All of it runs in its prebuilt shared libraries,
-// whose atomics are assembly and volatile accesses.
+// Userspace RCU's queue and stack, and RCU itself. All but the updates of the pointer run in its
+// prebuilt shared libraries. Its atomics are assembly and volatile accesses.
+#define URCU_INLINE_SMALL_FUNCTIONS  // Or rcu_dereference reads its argument plainly, which races.
 #include <linsift/linsift.h>
 #include <urcu/lfstack.h>
 #include <urcu/urcu-memb.h>
@@ -88,6 +89,7 @@ auto container(const char* name, linsift::AnyModel model) {
 template <bool kWaits>
 auto rcu(const char* name) {
   linsift::Test<Register<kWaits>> test(name);
+  test.options().volatile_atomic = true;
   test.model(linsift::models::reg(0));
   test.op("read", &Register<kWaits>::read);
   test.op("write", &Register<kWaits>::write, linsift::gen::unique());
