@@ -72,8 +72,8 @@ gallery_contracts(readerwriterqueue ${all} TESTS readerwriterqueue)
 gallery_contracts(atomic_queue ${all} TESTS atomic_queue_values)
 gallery_contracts(xenium ${all} TESTS xenium_queue_hazards xenium_queue_epochs
   xenium_vyukov_strong xenium_vyukov_weak xenium_hash_map)
-gallery_contracts(tbb ${all} TESTS tbb_queue tbb_bounded_try tbb_hash_map tbb_priority_queue)
-gallery_contracts(tbb BUILDS races stress TESTS tbb_bounded_wait)
+gallery_contracts(tbb ${all} TESTS tbb_queue tbb_bounded_try tbb_hash_map tbb_priority_queue
+  tbb_bounded_wait)
 gallery_contracts(libcuckoo BUILDS explore stress TESTS libcuckoo)
 gallery_contracts(libcds ${all} TESTS libcds_stack libcds_queue libcds_skip_list)
 gallery_contracts(ck ${all} TESTS ck_fas_lock ck_ticket_lock ck_dec_lock)
@@ -83,8 +83,9 @@ if(NOT LINSIFT_SCHEDULER)
   return()
 endif()
 
-# It can fall back to a process for each execution.
-gallery_passes(tbb_bounded_wait.explore tbb explore tbb_bounded_wait 600)
+# Its waiters are on their stacks, inside the library.
+linsift_expect(gallery.tbb_bounded_wait.resets "passes lacking leaked-state" gallery_tbb_explore
+  --filter tbb_bounded_wait --executions 3000)
 
 foreach(test boost_fixed_queue_strict boost_fixed_stack_strict)
   gallery_fails(boost_lockfree explore ${test} not-linearizable)

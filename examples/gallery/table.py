@@ -29,7 +29,6 @@ class Row:
     stronger: dict[str, str] = field(default_factory=dict)
     # Operations that may wait are exempt from --non-blocking, and here all of them are.
     waits: bool = False
-    most_executions: int = sys.maxsize
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ LIBRARIES = [
         Row("oneTBB `concurrent_bounded_queue`, trying", "tbb_bounded_try", "Bounded FIFO",
             "`queue(2)`"),
         Row("The same, waiting", "tbb_bounded_wait", "Bounded FIFO", "`queue(2)`, both wait",
-            waits=True, most_executions=600),
+            waits=True),
         Row("oneTBB `concurrent_hash_map`", "tbb_hash_map", "Map", "`map`"),
         Row("oneTBB `concurrent_priority_queue`", "tbb_priority_queue", "Largest first",
             "`priority_queue`"),
@@ -152,8 +151,7 @@ def cells(folder: Path, library: Library, row: Row) -> list[str]:
         return folder / f"gallery_{library.name}_{build}"
 
     def contract(build: str, *flags: str) -> Outcome:
-        executions = min(BUDGETS[build], row.most_executions)
-        return run(program(build), row.test, "--executions", str(executions), *flags)
+        return run(program(build), row.test, "--executions", str(BUDGETS[build]), *flags)
 
     builds = {build: contract(build) for build in BUDGETS}
     progress = "no" if row.waits else contract("explore", "--non-blocking").cell()

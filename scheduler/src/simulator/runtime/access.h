@@ -141,9 +141,12 @@ template <class T>
     access.kind = AccessKind::kFailedCompareExchange;
     access.order = failure;
   }
-  const bool arbitrary = source == Source::kMachineCode && kind <= AccessKind::kStore;
+  // In machine code an exchange may be a seq_cst store, over whatever a stack held.
+  const bool copies = source == Source::kMachineCode && kind <= AccessKind::kStore;
+  const bool arbitrary = copies || (source >= Source::kAssembly && kind == AccessKind::kUpdate &&
+                                    update == Update::kExchange);
   if (reads && !arbitrary) note_atomic(read);
-  if (wrote && !arbitrary) note_atomic(written);
+  if (wrote && !copies) note_atomic(written);
 
   if (mode.sanitized)
     rt.ordering.atomic(access, {.saw = saw, .missed = missed, .wrote = wrote},
