@@ -114,9 +114,15 @@ LINSIFT_EXPORT(void, __tsan_write_range, void* at, std::size_t size) {
   access<true>(at, size, LINSIFT_CALLER);
 }
 LINSIFT_EXPORT(void, __tsan_vptr_read, void** at) { access<false>(at, sizeof *at, LINSIFT_CALLER); }
-// Every destructor stores its class's table again, which is no write if nothing changes.
+// Every destructor stores its class's table again, which is no write if nothing changes. But a
+// stack may hold it from an earlier execution, so there it is still a step, though no party to a
+// race.
 LINSIFT_EXPORT(void, __tsan_vptr_update, void** at, void* table) {
-  if (*at != table) access<true>(at, sizeof *at, LINSIFT_CALLER);
+  if (*at != table) return access<true>(at, sizeof *at, LINSIFT_CALLER);
+  if (!sim::simulating() || !sim::self().owns(address_of(at))) return;
+  if (sim::try_plain<true>(address_of(at), sizeof *at)) return;
+  const sim::Hook hook(LINSIFT_CALLER);
+  sim::plain(address_of(at), sizeof *at, true, sim::Source::kMachineCode);
 }
 
 // Newer compilers call the __tsan_ names.
