@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "platform/address_space.h"
 #include "platform/linking.h"
@@ -29,6 +30,22 @@ void* map_zeros(std::uintptr_t address, std::size_t size, int protection) {
 }
 
 constexpr int kWritableCode = PROT_READ | PROT_WRITE | PROT_EXEC;
+constexpr std::size_t kLeastRoom = 64 * kPageSize;
+
+// Maps a mirror of the pages with `more` bytes after it, at a distance whose bytes all trap.
+std::optional<std::int32_t> map_mirror(Range pages, std::size_t more) {
+  for (const std::uint32_t second : kInvalid) {
+    for (const std::uint32_t top : kInvalid) {
+      const auto distance =
+          static_cast<std::int32_t>(top << 24 | second << 16 | kTrap << 8 | kTrap);
+      const std::uintptr_t mirror = (pages.begin + distance) & -kPageSize;
+      if (address_of(map_zeros(mirror, pages.size() + more, kWritableCode)) == mirror) {
+        return distance;
+      }
+    }
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -40,17 +57,14 @@ CodeCache* CodeCache::make(const Module& module, Gates gates) {
       LINSIFT_LIBC(mprotect)(pointer_to(pages.begin), pages.size(), kWritableCode) != 0) {
     return nullptr;
   }
-  // An observed instruction grows some fiftyfold, but little of a large module ever runs.
-  const std::size_t room = std::min<std::size_t>(64 * pages.size(), 128 << 20);
-  for (const std::uint32_t second : kInvalid) {
-    for (const std::uint32_t top : kInvalid) {
-      const auto distance =
-          static_cast<std::int32_t>(top << 24 | second << 16 | kTrap << 8 | kTrap);
-      const std::uintptr_t mirror = (pages.begin + distance) & -kPageSize;
-      const std::uintptr_t begin = mirror + pages.size() + kPageSize;
-      if (address_of(map_zeros(mirror, begin + room - mirror, kWritableCode)) != mirror) continue;
-      return first_cache = new CodeCache(module, gates, distance, {begin, begin + room}, table);
-    }
+  // An observed instruction grows some fiftyfold, but little of a large module ever runs. Among
+  // many modules, it makes do with less.
+  for (std::size_t room = std::min<std::size_t>(64 * pages.size(), 32 << 20); room >= kLeastRoom;
+       room /= 4) {
+    const std::optional<std::int32_t> distance = map_mirror(pages, kPageSize + room);
+    if (!distance) continue;
+    const std::uintptr_t begin = ((pages.end + *distance) & -kPageSize) + kPageSize;
+    return first_cache = new CodeCache(module, gates, *distance, {begin, begin + room}, table);
   }
   return nullptr;
 }
