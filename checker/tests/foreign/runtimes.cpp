@@ -4,11 +4,15 @@
 // expect races value_at_thread_exit --executions 300 => passes
 // expect races shared_stream => fails:data-race
 // expect races locked_stream --executions 300 => passes
+// expect explore older_containers --executions 300 => passes lacking leaked-state
+// expect races older_containers --executions 300 => passes lacking leaked-state
 // expect races openmp_reduction --executions 200 => passes
 // expect races openmp_race => fails
 #include <linsift/linsift.h>
 
 #include <future>
+#include <list>
+#include <map>
 #include <mutex>
 #include <sstream>
 #include <string>
@@ -69,6 +73,21 @@ void openmp_race() {
   require(sum == 6, "an update was lost");
 }
 
+// Their nodes are linked by the compiled part of the library, which must be undone too.
+std::list<int> older_list = {1, 2};
+std::map<int, std::string> older_map = {{1, "one"}, {2, "two"}, {3, "three"}};
+
+void older_containers() {
+  const std::jthread thread([] {
+    older_list.insert(++older_list.begin(), 3);
+    require(older_list == std::list{1, 3, 2}, "the list starts afresh");
+  });
+  older_map.erase(2);
+  older_map[3].append(40, '!');
+  for (int key = 4; key < 9; ++key) require(older_map.emplace(key, "").second, "a new key");
+  require(older_map.size() == 7 && older_map[3].size() == 45, "the map starts afresh");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -77,5 +96,6 @@ int main(int argc, char** argv) {
       argc, argv, Program("exception_through_future", exception_through_future),
       Program("value_at_thread_exit", value_at_thread_exit),
       Program("shared_stream", stream<false>), Program("locked_stream", stream<true>),
-      Program("openmp_reduction", openmp_reduction), Program("openmp_race", openmp_race));
+      Program("older_containers", older_containers), Program("openmp_reduction", openmp_reduction),
+      Program("openmp_race", openmp_race));
 }

@@ -53,6 +53,7 @@ class Recorder final : public Observer {
   void plain(const Operand& operand, bool writes) override {
     note(writes ? "write" : "read", std::to_string(operand.size));
   }
+  void will_write(const Operand&) override {}
   Bits load(const Operand& operand) override { return read("load", operand); }
   void store(const Operand& operand, Bits value) override {
     read("store", operand);

@@ -30,6 +30,8 @@ class Observer {
   virtual bool is_shared(const Operand& operand, bool write) = 0;
   // The instruction will do this itself: it is private, or too wide to be atomic.
   virtual void plain(const Operand& operand, bool write) = 0;
+  // Likewise, in code that runs as one step. It is told only so that it can be undone.
+  virtual void will_write(const Operand& operand) = 0;
 
   // These do the access. The last two are full barriers, and answer what was there.
   virtual Bits load(const Operand& operand) = 0;

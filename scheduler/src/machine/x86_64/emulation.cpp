@@ -94,6 +94,7 @@ class Emulation {
   }
 
   void announce() {
+    if (site_.only_undone) return observer_.will_write(operand_);
     if (site_.reads) observer_.plain(operand_, false);
     if (site_.writes) observer_.plain(operand_, true);
   }
@@ -166,12 +167,14 @@ class Emulation {
     operand_.size = static_cast<std::uint32_t>(site_.size * registers_[kRcx]);
     const std::uintptr_t back =
         (frame_.flags & kDirectionFlag) != 0 ? operand_.size - site_.size : 0;
+    operand_.address = registers_[kRdi] - back;
+    if (site_.only_undone) return announce();
     if (site_.mnemonic == ZYDIS_MNEMONIC_MOVSB || site_.mnemonic == ZYDIS_MNEMONIC_MOVSW ||
         site_.mnemonic == ZYDIS_MNEMONIC_MOVSD || site_.mnemonic == ZYDIS_MNEMONIC_MOVSQ) {
-      operand_.address = registers_[kRsi] - back;
-      observer_.plain(operand_, false);
+      Operand source = operand_;
+      source.address = registers_[kRsi] - back;
+      observer_.plain(source, false);
     }
-    operand_.address = registers_[kRdi] - back;
     observer_.plain(operand_, true);
   }
 

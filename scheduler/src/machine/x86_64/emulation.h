@@ -48,6 +48,7 @@ struct Site {
   Action action = Action::kUnsupported;
   ZydisMnemonic mnemonic = ZYDIS_MNEMONIC_INVALID;
   bool in_assembly = false;
+  bool only_undone = false;  // A kWide or kString that is no access to the scheduler.
   bool reads = false, writes = false, locked = false, repeats = false;
   // Memory is at base + index * scale + displacement. Registers go by number.
   bool from_thread_pointer = false, short_address = false;

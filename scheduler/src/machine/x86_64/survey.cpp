@@ -95,10 +95,23 @@ bool Survey::is_in_own_frame(const Site& site) const {
   return site.base == GateFrame::kRsp || (has_frame_pointer_ && site.base == GateFrame::kRbp);
 }
 
+// The C++ library's functions that run as one step may still change a list or a map that is older
+// than the execution.
+std::optional<Site> Survey::write_to_undo(const Instruction& instruction) const {
+  if (function_.kind != CodeKind::kCppRuntime) return std::nullopt;
+  std::optional<Site> site = site_for(instruction, false);
+  if (!site || !site->writes || site->action == Action::kUnsupported || is_in_own_frame(*site)) {
+    return std::nullopt;
+  }
+  site->only_undone = true;
+  if (site->action != Action::kString) site->action = Action::kWide;
+  return site;
+}
+
 std::optional<Site> Survey::site_at(const Instruction& instruction) const {
   const bool assembly = in_assembly(instruction.address());
   const bool listed = std::ranges::binary_search(never_hooked_, instruction.address());
-  if (!assembly && !listed && !observes_all_) return std::nullopt;
+  if (!assembly && !listed && !observes_all_) return write_to_undo(instruction);
   std::optional<Site> site = site_for(instruction, assembly);
   if (site && listed && site->locked && assembly_is_unmarked_) site->action = Action::kUnmarked;
   if (!site || listed || site->size == 0) return site;

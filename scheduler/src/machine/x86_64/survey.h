@@ -29,6 +29,7 @@ class Survey {
  private:
   void find_assembly(Bytes bytes);
   bool is_in_own_frame(const Site& site) const;
+  std::optional<Site> write_to_undo(const Instruction& instruction) const;
 
   Function function_;
   Range constants_;

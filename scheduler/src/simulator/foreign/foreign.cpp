@@ -108,6 +108,11 @@ class Simulation final : public machine::Observer {
     sim::plain(operand.address, operand.size, write, source_of(operand));
   }
 
+  void will_write(const Operand& operand) override {
+    if (machine::is_fixed(operand.address) || sim::modules().is_system(operand.address)) return;
+    unobserved([&] { sim::will_write(operand.address, operand.size); });
+  }
+
   Bits load(const Operand& operand) override {
     return atomic(operand, {AccessKind::kLoad, kLoadOrder});
   }
