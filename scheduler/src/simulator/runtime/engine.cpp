@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "foreign/foreign.h"
+#include "libraries/libomp.h"
 #include "races/sanitizer.h"
 #include "runtime/contexts.h"
 #include "runtime/crashes.h"
@@ -34,6 +35,7 @@ std::string_view take_over() {
   sim::find_sanitizer();
   // Our free() needs this, and it is looked up by dlsym, which may call free().
   static_cast<void>(sanitizer::Unchecked());
+  start_libomp();
   mode.starting = true;
   contexts::start(live);
   mode.starting = false;
