@@ -12,6 +12,6 @@ if(LINSIFT_SCHEDULER)
     foreign_volatile_races --filter handoff)
   linsift_expect(foreign.volatile_is_not_blamed "fails lacking give --volatile"
     foreign_volatile_races --filter handoff_too_early --volatile atomic)
-  linsift_expect(x86_64.steps_cite_the_statement "fails matching load .* assembly.cpp:38"
+  linsift_expect(x86_64.steps_cite_the_statement "fails matching load .* assembly.cpp:41"
     x86_64_assembly_explore --filter lost_update --mode exhaustive)
 endif()

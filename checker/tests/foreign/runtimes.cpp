@@ -6,12 +6,14 @@
 // expect races locked_stream --executions 300 => passes
 // expect explore older_containers --executions 300 => passes lacking leaked-state
 // expect races older_containers --executions 300 => passes lacking leaked-state
+// expect races narrow_at_once --executions 20 => passes
 // expect races openmp_reduction --executions 200 => passes
 // expect races openmp_race => fails
 #include <linsift/linsift.h>
 
 #include <future>
 #include <list>
+#include <locale>
 #include <map>
 #include <mutex>
 #include <sstream>
@@ -73,6 +75,13 @@ void openmp_race() {
   require(sum == 6, "an update was lost");
 }
 
+// As std::regex does.
+void narrow_at_once() {
+  const auto narrow = [] { std::use_facet<std::ctype<char>>(std::locale()).narrow('a', ' '); };
+  const std::jthread thread(narrow);
+  narrow();
+}
+
 // Their nodes are linked by the compiled part of the library, which must be undone too.
 std::list<int> older_list = {1, 2};
 std::map<int, std::string> older_map = {{1, "one"}, {2, "two"}, {3, "three"}};
@@ -96,6 +105,6 @@ int main(int argc, char** argv) {
       argc, argv, Program("exception_through_future", exception_through_future),
       Program("value_at_thread_exit", value_at_thread_exit),
       Program("shared_stream", stream<false>), Program("locked_stream", stream<true>),
-      Program("older_containers", older_containers), Program("openmp_reduction", openmp_reduction),
-      Program("openmp_race", openmp_race));
+      Program("narrow_at_once", narrow_at_once), Program("older_containers", older_containers),
+      Program("openmp_reduction", openmp_reduction), Program("openmp_race", openmp_race));
 }

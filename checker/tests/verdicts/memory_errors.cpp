@@ -4,6 +4,13 @@
 // expect explore underflow => fails:out-of-bounds matching offset -4
 // expect races copies_too_much => fails:out-of-bounds
 // expect explore in_bounds --executions 100 => passes
+// expect explore long_string_freed => fails:out-of-bounds matching library function
+// expect explore long_string_kept => fails:out-of-bounds matching library function
+// expect explore fitting_string --executions 100 => passes
+// expect explore own_returned_frame => fails:use-after-free
+// expect races own_live_frame --executions 100 => passes
+// expect explore ended_thread_local => fails:use-after-free matching thread_local
+// expect explore live_thread_local --executions 100 => passes
 // expect explore unset_link => fails:crash
 // expect explore set_link --leaks --executions 100 => passes
 // expect explore returned_frame => fails:use-after-free
@@ -27,8 +34,10 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
@@ -43,6 +52,43 @@ void writes_at() {
   std::atomic<int*> items = new int[4];
   std::thread([&] { std::memset(items + kIndex, 1, kBytes); }).join();
   delete[] items.load();
+}
+
+template <int kDigits, bool kFrees>
+void prints() {
+  std::atomic<char*> text = new char[8];
+  std::thread([&] { std::snprintf(text, 64, "%0*d", kDigits, 1); }).join();
+  if (kFrees) delete[] text.load();
+}
+
+std::atomic<int*> noted;
+
+template <bool kReadsInside>
+[[gnu::noinline]] void note_a_local() {
+  std::array<int, 64> locals{};
+  noted = locals.data();
+  if (kReadsInside) linsift::require(*noted == 0, "it is zero");
+}
+template <bool kInTime>
+void reads_own_local() {
+  const std::jthread other([] {});
+  note_a_local<kInTime>();
+  if (!kInTime) ++*noted;
+}
+
+template <bool kInTime>
+void reads_thread_local() {
+  std::atomic<bool> read = !kInTime;
+  std::jthread owner([&] {
+    thread_local int count = 0;
+    noted = &count;
+    read.wait(false);
+  });
+  while (noted == nullptr) std::this_thread::yield();
+  if (!kInTime) owner.join();
+  linsift::require(*noted == 0, "it is zero");
+  read = true;
+  read.notify_one();
 }
 
 struct Node {
@@ -179,9 +225,14 @@ int main(int argc, char** argv) {
   return linsift::run_main(
       argc, argv, Program("overflow", writes_at<4>), Program("underflow", writes_at<-1>),
       Program("copies_too_much", writes_at<1, 13>), Program("in_bounds", writes_at<1, 12>),
-      Program("unset_link", walks<false>), Program("set_link", walks<true>),
-      Program("returned_frame", wakes<false>), Program("waited_frame", wakes<true>),
-      Program("gate_on_stack", on_stack<Gate<false>>),
+      Program("long_string_freed", prints<8, true>), Program("long_string_kept", prints<8, false>),
+      Program("fitting_string", prints<7, true>),
+      Program("own_returned_frame", reads_own_local<false>),
+      Program("own_live_frame", reads_own_local<true>),
+      Program("ended_thread_local", reads_thread_local<false>),
+      Program("live_thread_local", reads_thread_local<true>), Program("unset_link", walks<false>),
+      Program("set_link", walks<true>), Program("returned_frame", wakes<false>),
+      Program("waited_frame", wakes<true>), Program("gate_on_stack", on_stack<Gate<false>>),
       Program("gate_in_optional", in_optional<Gate<false>>),
       Program("locked_gate_on_stack", on_stack<Gate<true>>),
       Program("locked_gate_in_optional", in_optional<Gate<true>>),

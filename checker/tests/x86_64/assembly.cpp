@@ -12,6 +12,8 @@
 // expect explore store_buffering_locked --mode exhaustive --memory weak => complete
 // expect explore stores_in_order --mode exhaustive --memory weak => complete
 // expect explore cycle_counter --executions 300 => passes
+// expect explore pauses_in_vain => fails:livelock
+// expect explore pauses_until_set --executions 300 => passes
 // expect explore raw_futex --mode exhaustive => complete
 // expect explore raw_futex_never_woken => fails:deadlock
 // expect explore masked_store --executions 100 => inconclusive matching `maskmovdqu` in .*assembly.cpp
@@ -22,6 +24,7 @@
 #include <sys/syscall.h>
 
 #include <array>
+#include <atomic>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -190,6 +193,16 @@ void unmarked() {
   store_buffering<fence>();
 }
 
+// It counts, so only the compiler's own pause shows that it waits.
+template <bool kSet>
+void pauses() {
+  std::atomic<bool> done = false;
+  const std::jthread setter([&] { done = kSet; });
+  Word turns = 0;
+  for (; !done; ++turns) __builtin_ia32_pause();
+  require(turns != ~Word{0}, "it counted");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -202,6 +215,7 @@ int main(int argc, char** argv) {
       Program("store_buffering_fenced", store_buffering<fence>),
       Program("store_buffering_locked", store_buffering<count>),
       Program("stores_in_order", stores_in_order), Program("cycle_counter", cycle_counter),
+      Program("pauses_in_vain", pauses<false>), Program("pauses_until_set", pauses<true>),
       Program("raw_futex", raw_futex<true>), Program("raw_futex_never_woken", raw_futex<false>),
       Program("masked_store", masked_store), Program("unmarked", unmarked));
 }

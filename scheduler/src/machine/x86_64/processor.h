@@ -61,11 +61,15 @@ inline void set_thread_pointer(std::uintptr_t pointer, bool directly) {
   }
 }
 
-// The caller's stack pointer. The function that this is inlined into saves all the registers that
+// Of the function that this is inlined into.
+[[gnu::always_inline]] inline std::uintptr_t callers_stack_pointer() {
+  return reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa());
+}
+// The same, and that function then saves all the registers that
 // its caller relies on, in the kSavedRegisters bytes below that, with the return address on top.
 [[gnu::always_inline]] inline std::uintptr_t save_caller_registers() {
   __builtin_unwind_init();
-  return reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa());
+  return callers_stack_pointer();
 }
 inline constexpr std::size_t kSavedRegisters = 7 * sizeof(std::uintptr_t);
 

@@ -56,8 +56,8 @@ Block* Arena::allocate(int thread, std::size_t size, std::size_t alignment) {
   if (size >= kLargeBlock) return carve(large_, size, alignment, machine::kPageSize);
   if (!used_.has(thread)) {
     used_.add(thread);
-    // Staggered, to spread over cache sets.
-    const std::uintptr_t begin = share_of(thread) + std::uintptr_t{832} * (thread % 64);
+    // Staggered, to spread over cache sets. The first has room before it for an underflow.
+    const std::uintptr_t begin = share_of(thread) + std::uintptr_t{832} * (thread % 64 + 1);
     small_[thread] = {begin, begin, share_of(thread + 1)};
   }
   Block* small = carve(small_[thread], size, alignment, kGranule);
@@ -69,7 +69,7 @@ Block* Arena::carve(Span& span, std::size_t size, std::size_t alignment, std::si
   const std::size_t capacity = capacity_for(size);
   const std::uintptr_t address = round_up(span.top, std::max(alignment, granule));
   // An access that overruns the block lands in this gap, and not in the next block.
-  const std::size_t gap = std::clamp<std::size_t>(capacity, 2 * kGranule, 16 * kGranule);
+  const std::size_t gap = std::clamp<std::size_t>(capacity, 2 * kGranule, machine::kPageSize);
   const std::uintptr_t top = address + capacity + round_up(gap, granule);
   if (top > span.end) return nullptr;
   span.top = top;
@@ -95,6 +95,7 @@ void Arena::fill(const Block& block, unsigned char byte, bool reused) const {
                                : clean - block.address + (byte != 0 ? machine::kPageSize : 0);
   LINSIFT_LIBC(memset)
   (pointer_to(block.address), byte, std::min<std::size_t>(block.capacity, most));
+  std::memcpy(pointer_to(block.address + block.size), &Block::kCanary, sizeof Block::kCanary);
 }
 
 void Arena::reuse(Block& block, std::size_t size) {

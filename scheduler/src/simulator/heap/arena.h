@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,8 @@ namespace linsift::scheduler {
 
 struct Block {
   static constexpr int kShared = -1;
+  // It follows each block, and shows an overflow by code that has no hooks, such as strcpy.
+  static constexpr std::uint64_t kCanary = 0xfbfbfbfbfbfbfbfb;
 
   std::uintptr_t address = 0;
   std::uint32_t size = 0;
@@ -28,6 +31,10 @@ struct Block {
   bool in_atomic = false;  // An atomic has held its address.
 
   bool holds(std::uintptr_t at, std::size_t bytes) const { return at + bytes - address <= size; }
+  bool has_overflowed() const {
+    return std::memcmp(reinterpret_cast<const void*>(address + size), &kCanary, sizeof kCanary) !=
+           0;
+  }
 };
 
 class Arena {
@@ -42,8 +49,8 @@ class Arena {
   // A block that was never used, or null if there is no room. It moves the other Block objects.
   Block* allocate(int thread, std::size_t size, std::size_t alignment);
   void free(Block& block);
-  // Sets its bytes, so that none is left from an earlier execution. Past the first MiB of large
-  // blocks, where all are zeros, only a page of each is set.
+  // Sets its bytes and its canary, so that none is left from an earlier execution. Past the first
+  // MiB of large blocks, where all are zeros, only a page of each is set.
   void fill(const Block& block, unsigned char byte, bool reused) const;
 
   // Calls `visit` with each freed block that could hold such an allocation, newest first, until it

@@ -1,5 +1,8 @@
 #include "libraries/libstdcxx.h"
 
+#include <climits>
+#include <locale>
+
 #include "absl/container/flat_hash_map.h"
 #include "code/translator.h"
 #include "races/sanitizer.h"
@@ -24,6 +27,11 @@ bool libstdcxx::is_unlocking_pointer() {
   const sanitizer::Unchecked unchecked;
   const Frame& frame = frame_here();
   return frame.source.file.ends_with("/bits/shared_ptr_atomic.h") && frame.function == "unlock";
+}
+
+void libstdcxx::fill_locale_tables() {
+  const auto& type = std::use_facet<std::ctype<char>>(std::locale());
+  for (int each = 1; each <= UCHAR_MAX; ++each) type.narrow(type.widen(static_cast<char>(each)), 0);
 }
 
 bool libstdcxx::is_waiting() {

@@ -1,5 +1,5 @@
 // What the runtime must know of libstdc++. Two of its headers have memory orders that are formally
-// too weak, which the user cannot mend. Call these inside a sim::Hook.
+// too weak, which the user cannot mend. Call the first two inside a sim::Hook.
 #pragma once
 
 namespace linsift::scheduler::libstdcxx {
@@ -12,5 +12,9 @@ bool is_unlocking_pointer();
 // fence after its own store, and so lose the wake-up. Answers whether the thread's futex wait is
 // that one, or is in code that is not instrumented.
 bool is_waiting();
+
+// ctype<char> fills its tables at their first use, with no lock, so two threads that each have a
+// regex or a stream of their own would race. Call this before any execution.
+void fill_locale_tables();
 
 }  // namespace linsift::scheduler::libstdcxx

@@ -129,6 +129,7 @@ void plain(std::uintptr_t address, std::size_t size, bool write, Source source) 
   Thread& self = me();
   const Access access{address, static_cast<std::uint32_t>(std::min<std::size_t>(size, UINT32_MAX)),
                       write ? AccessKind::kWrite : AccessKind::kRead};
+  if (self.owns(address) && address < self.frame) Memory::check_below_frame(self, access);
   if (address - self.slot < self.private_bytes) {
     self.lowest_local = std::min(self.lowest_local, address);
   } else {

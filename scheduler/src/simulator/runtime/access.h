@@ -171,6 +171,7 @@ template <bool kWrite>
 [[gnu::always_inline]] inline bool try_plain(std::uintptr_t address, std::size_t size) {
   Thread& self = me();
   if (rt.slow.all_plain) return false;
+  if (address - self.slot < machine::callers_stack_pointer() - self.slot) return false;
   if (kWrite &&
       (self.proving || (weak_memory() != nullptr && weak_memory()->may_hold(address, size)))) {
     return false;

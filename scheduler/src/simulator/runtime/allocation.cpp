@@ -1,6 +1,7 @@
 // Memory's allocator.
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "runtime/sim.h"
 
 namespace linsift::scheduler {
@@ -21,7 +22,20 @@ void touch_free_list(std::size_t size, bool write) {
 // The gap after a block is nobody's, so no lock of the user's has this key.
 std::uintptr_t reuse_key(const Block& block) { return block.address + block.capacity; }
 
+std::string overflow_of(const Block& block) {
+  return absl::StrCat("a library function wrote past the end of a block of ", block.size);
+}
+
 }  // namespace
+
+void Memory::find_overflows() {
+  for (const Block& block : arena_.blocks()) {
+    if (block.freed || !block.has_overflowed()) continue;
+    rt.execution.end = End::kOutOfBounds;
+    rt.execution.message = overflow_of(block);
+    return rt.tracer.blame_allocation(block);
+  }
+}
 
 Block* Memory::pick_freed_block(std::size_t size, std::size_t alignment) {
   std::array<Block*, kMostOffered + 1> offered{};
@@ -81,6 +95,7 @@ void Memory::free(std::uintptr_t address) {
   }
   rt.tracer.emit(access);
   if (block->freed) end_run(End::kDoubleFree, "memory was freed twice");
+  if (block->has_overflowed()) end_run(End::kOutOfBounds, overflow_of(*block));
   rt.tracer.note_free(*block);
   const std::uint32_t poisoned = std::min(block->size, kMostPoisoned);
   if (mode.sanitized && !modules_.is_system(self.site)) {

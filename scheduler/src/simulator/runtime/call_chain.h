@@ -35,6 +35,9 @@ class CallChain {
   // These two need a depth of at least 1.
   std::uintptr_t caller() const { return top_->caller; }
   std::uintptr_t callers_frame() const { return top_[-1].frame; }
+  std::uintptr_t lowest_frame() const {
+    return std::ranges::min_element(calls_.data(), top_ + 1, {}, &Call::frame)->frame;
+  }
   // Tells apart the uses of one function, such as an atomic's load() that was not inlined.
   std::uint64_t hash() const { return top_->hash; }
 

@@ -6,6 +6,7 @@
 
 #include "foreign/foreign.h"
 #include "libraries/libomp.h"
+#include "libraries/libstdcxx.h"
 #include "races/sanitizer.h"
 #include "runtime/contexts.h"
 #include "runtime/crashes.h"
@@ -36,6 +37,7 @@ std::string_view take_over() {
   // Our free() needs this, and it is looked up by dlsym, which may call free().
   static_cast<void>(sanitizer::Unchecked());
   start_libomp();
+  libstdcxx::fill_locale_tables();
   mode.starting = true;
   contexts::start(live);
   mode.starting = false;
@@ -194,6 +196,7 @@ class FiberEngine final : public Engine {
     execution.threads = rt.threads.started().size();
     execution.steps = rt.threads.steps() - rt.stalls.confirming_steps();
     execution.limits.add(rt.ordering.limits());
+    if (execution.end == End::kFinished) rt.memory.find_overflows();
     if (settings.leaks && execution.end == End::kFinished) rt.memory.find_leaks();
     collect_threads();
     rt.tracer.finish();

@@ -59,21 +59,40 @@ void Memory::check_outside_heap(const Access& access) {
   if (!rt.threads.started().has(id)) end_run(End::kCrash, "a wild pointer was used");
   Thread& owner = rt.threads[id];
   owner.lowest_local = std::min(owner.lowest_local, access.address);
-  if (&owner == &self) return;
+  if (&owner == &self) {
+    // A plain write was checked at its own hook. By now an array of variable length may be gone.
+    if (access.address < self.frame && access.kind != AccessKind::kWrite) {
+      check_below_frame(self, access);
+    }
+    return;
+  }
   owner.private_bytes = 0;
   owner.stack_lent = true;
   if (has_returned(owner, access.address)) {
     rt.tracer.emit(access);
-    end_run(End::kUseAfterFree, absl::StrCat("a local variable of thread ", owner.id,
-                                             " was used after its function returned"));
+    const bool on_stack = access.address - owner.slot < contexts::kStackEnd;
+    end_run(End::kUseAfterFree,
+            absl::StrCat(on_stack ? "a local" : "a thread_local", " variable of thread ", owner.id,
+                         " was used after ", on_stack ? "its function returned" : "it ended"));
   }
+}
+
+// A coroutine may run on an array in an outer frame, and so above functions that have not returned.
+void Memory::check_below_frame(const Thread& self, const Access& access) {
+  if (!self.owns(self.frame) || self.calls.lowest_frame() <= access.address) return;
+  rt.tracer.emit(access);
+  end_run(End::kUseAfterFree, "a local variable was used after its function returned");
 }
 
 // Its frames end at the hook that it is in. If a runtime library called that hook, or its innermost
 // function is returning, they end further up, at the next return address into the user's code.
 bool Memory::has_returned(const Thread& owner, std::uintptr_t address) const {
-  if (address % machine::kSlotSize >= contexts::kStackEnd) return false;
-  if (!rt.threads.unfinished().has(owner.id)) return true;
+  const bool ended = !rt.threads.unfinished().has(owner.id);
+  // On real threads a test's columns outlive its after part, and so do their thread_locals.
+  if (address % machine::kSlotSize >= contexts::kStackEnd) {
+    return ended && owner.start != nullptr && address < contexts::thread_pointer(owner.id);
+  }
+  if (ended) return true;
   if (!owner.owns(owner.frame)) return false;
   constexpr std::uintptr_t kWord = sizeof(std::uintptr_t);
   for (std::uintptr_t at = owner.frame - kWord; at < address; at += kWord) {

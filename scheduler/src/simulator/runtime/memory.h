@@ -65,7 +65,10 @@ class Memory {
 
   void* allocate(std::size_t size, std::size_t alignment, bool zeroed);
   void free(std::uintptr_t address);
-  // After the run, while the threads' stacks still stand. Ends it as a leak, if there is one.
+  // The thread has named memory on its own stack, below its frame. That may end the run.
+  static void check_below_frame(const Thread& self, const Access& access);
+  // After the run, while the threads' stacks still stand. Each ends it with what it finds.
+  void find_overflows();
   void find_leaks();
 
  private:
