@@ -64,6 +64,9 @@ struct Placement {
   Index operation = kNone;
 };
 
+// Of the items that no pop took, one for each pending pop in turn, while there are any.
+std::vector<Index> most_urgent_items(const Collection& collection, Container container);
+
 // Each of these decides the pushes, peeks and pops, and ignores the rest. It returns items that are
 // illegal by themselves, or else none, having added every item's acts to `placements` if given.
 std::vector<Index> find_queue_fault(const Collection& collection,

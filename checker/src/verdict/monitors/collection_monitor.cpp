@@ -77,7 +77,9 @@ class CollectionMonitor {
         blame(*lasting);
         return reject_all_blamed();
       }
-      if (!mend(*fault)) return tries_left_ > 0 ? reject_all_blamed() : not_applicable();
+      if (!mends_by_urgency() && !mend(*fault)) {
+        return tries_left_ > 0 ? reject_all_blamed() : not_applicable();
+      }
     }
     if (collection_.has_sizes) return not_applicable();
     return accept(query_.wants_witness ? witness() : std::vector<Index>());
@@ -136,6 +138,16 @@ class CollectionMonitor {
     std::optional<Fault> fault = find_fault();
     set_pops(collection_.no_pop());
     return fault;
+  }
+
+  bool mends_by_urgency() {
+    const std::vector<Index> urgent = most_urgent_items(collection_, query_.container);
+    for (std::size_t i = 0; i < urgent.size(); ++i) {
+      collection_.set_pop(urgent[i], collection_.pending_pops[i]);
+    }
+    if (!find_fault()) return true;
+    for (const Index item : urgent) collection_.set_pop(item, collection_.no_pop());
+    return false;
   }
 
   // Only a pending pop that takes one of the fault's own items can cure it: tries each such choice.
