@@ -17,9 +17,12 @@ BUGS = ["check_then_store", "lost_update", "torn_copy", "aba", "weak_exchange", 
         "lock_order", "lost_wake_up", "livelock"]
 
 
-def strategies_of(program: str) -> list[str]:
+def strategies_of(program: str) -> dict[str, list[str]]:
+    """The flags for each column."""
     usage = subprocess.check_output([program, "--help"], text=True)
-    return re.findall(r"--strategy (\S+)", usage)[0].split("|")
+    names = re.findall(r"--strategy (\S+)", usage)[0].split("|")
+    return {"mix": [], "mix, no feedback": ["--feedback", "off"],
+            **{name: ["--strategy", name] for name in names if name != "mix"}}
 
 
 def executions_to_failure(command: list[str]) -> float:
@@ -51,9 +54,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as out:
         for bug in options.bugs:
             cells = []
-            for strategy in strategies:
+            for strategy, flags in strategies.items():
                 command = [options.program, "--filter", bug, "--json", "--out", out,
-                           "--executions", str(options.executions), "--strategy", strategy]
+                           "--executions", str(options.executions), *flags]
                 counts = [executions_to_failure([*command, "--seed", str(seed)])
                           for seed in range(options.seeds)]
                 medians[strategy].append(min(statistics.median(counts), options.executions))

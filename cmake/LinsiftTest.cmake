@@ -49,11 +49,12 @@ function(_linsift_add_hooks target)
     -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset)
   # Volatile accesses get hooks of their own, and our `as` marks each asm statement.
   list(APPEND gnu --param=tsan-distinguish-volatile=1)
-  set(clang "SHELL:-mllvm -tsan-distinguish-volatile" -fno-integrated-as)
+  set(clang "SHELL:-mllvm -tsan-distinguish-volatile" -fno-integrated-as -fsanitize-coverage=no-prune)
   get_property(assembler GLOBAL PROPERTY LINSIFT_ASSEMBLER_FOLDER)
   set(both "SHELL:-include \"${header}\"" "-B${assembler}/")
   target_compile_options(${target} PRIVATE
-    -fsanitize=thread -mcx16 -g -fno-lto -fno-plt -fno-optimize-sibling-calls -U_FORTIFY_SOURCE
+    -fsanitize=thread -fsanitize-coverage=trace-pc
+    -mcx16 -g -fno-lto -fno-plt -fno-optimize-sibling-calls -U_FORTIFY_SOURCE
     "$<$<COMPILE_LANGUAGE:C,CXX>:${both}>" "$<$<CXX_COMPILER_ID:GNU>:${gnu}>"
     "$<$<CXX_COMPILER_ID:Clang>:${clang}>")
 endfunction()

@@ -22,6 +22,7 @@ linsift::Test<T> collection(const std::string& name, const linsift::AnyModel& mo
   test.op("push", &T::push, gen::unique());
   auto pop = test.op("pop", &T::pop);
   if (waits) pop.blocking();
+  if constexpr (requires { T::kCapacity; }) test.options().max_operations = T::kCapacity;
   return test;
 }
 

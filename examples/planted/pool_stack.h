@@ -12,6 +12,8 @@ namespace planted {
 template <bool kFixed>
 class PoolStack {
  public:
+  static constexpr int kCapacity = 127;
+
   void push(int value) {
     std::uint32_t index = take(free_);
     if (index == 0) index = ++used_;
@@ -58,7 +60,7 @@ class PoolStack {
   List head_ = 0;
   List free_ = 0;
   std::atomic<std::uint32_t> used_ = 0;
-  std::array<Node, 128> nodes_;
+  std::array<Node, kCapacity + 1> nodes_;
 };
 
 }  // namespace planted

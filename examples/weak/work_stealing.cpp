@@ -52,6 +52,7 @@ class Deque {
 template <class T>
 void declare(linsift::Test<T>& test) {
   test.model(linsift::models::work_stealing_deque());
+  test.options().max_operations = 256;  // Its array neither grows nor wraps.
   test.op("push", &T::push, linsift::gen::unique()).role("owner");
   test.op("pop", &T::pop).role("owner");
   test.op("steal", &T::steal).may_fail();

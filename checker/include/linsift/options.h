@@ -12,7 +12,7 @@ namespace linsift {
 
 enum class Mode : std::uint8_t { kExplore, kExhaustive, kStress };
 enum class Memory : std::uint8_t { kSc, kWeak, kMix };
-enum class Strategy : std::uint8_t { kMix, kRandom, kPct, kPos, kSurw, kDfs };
+enum class Strategy : std::uint8_t { kMix, kRandom, kPct, kPos, kSurw, kDfs, kDelay };
 
 // Part `index` of `count`, from 1.
 struct Shard {
@@ -32,10 +32,12 @@ struct Options {
 
   std::optional<int> threads;
   std::optional<int> ops;
+  std::optional<int> max_operations;
   std::string scenario;
   std::optional<std::uint64_t> long_run;
 
   Strategy strategy = Strategy::kMix;
+  bool feedback = true;
   std::optional<int> preemptions;
   bool spurious = true;
   std::chrono::nanoseconds early_timeouts = std::chrono::seconds(1);
@@ -53,12 +55,14 @@ struct Options {
   std::string replay;
   std::optional<std::uint32_t> break_at;
   std::string regressions;
+  std::string corpus;
   std::string out;
 
   std::string filter;
   bool list = false;
   bool json = false;
   std::string junit;
+  std::string coverage;
 
   std::vector<std::string> allow;  // Each is LIMIT or LIMIT:NAME. Flags add to these.
 };

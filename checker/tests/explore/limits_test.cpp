@@ -12,7 +12,9 @@ class Limits : public SubjectTest {
 };
 
 TEST_F(Limits, APassSaysWhatWasExplored) {
-  EXPECT_EQ(trouble("fine").text, "PASSED fine: 60 executions\n");
+  EXPECT_THAT(
+      trouble("fine").text,
+      testing::MatchesRegex("PASSED fine: 60 executions\n  Coverage: [^\n]* lines ran [^\n]*\n"));
   EXPECT_EQ(trouble("fine --json")["limits"], "[]");
   EXPECT_THAT(trouble("fine --seed 7 --memory sc"),
               Says(0, "(sequentially consistent memory; seed 7)"));

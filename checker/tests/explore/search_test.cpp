@@ -138,9 +138,15 @@ TEST_F(Search, JobsReportWhatOneJobDoes) {
   }
 }
 
+// With feedback, each shard follows what it has learnt itself, so only the counts add up.
 TEST_F(Search, ShardsAddUpToTheWhole) {
-  for (const std::string test :
-       {"winner --executions 5000", "winner --mode exhaustive", "aba --mode exhaustive"}) {
+  const auto executions_of = [&](const std::string& shard) {
+    return std::stoi(
+        run("FIXED=1 $BUGS --json --filter aba --executions 5000 --shard " + shard)["executions"]);
+  };
+  EXPECT_EQ(executions_of("1/2") + executions_of("2/2"), 5000);
+  for (const std::string test : {"winner --executions 5000 --feedback off",
+                                 "winner --mode exhaustive", "aba --mode exhaustive"}) {
     const std::string command = "FIXED=1 $BUGS --json --filter " + test;
     const Output whole = run(command);
     std::map<std::string, int> missing = whole.outcomes();

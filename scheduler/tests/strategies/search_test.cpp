@@ -8,6 +8,7 @@
 #include <set>
 
 #include "strategies/toy.h"
+#include "strategies/variation.h"
 
 namespace linsift::scheduler {
 namespace {
@@ -100,10 +101,10 @@ TEST_P(EverySearch, GivesExecutionsWithNoOddValueWithOneAndWithSeveral) {
 TEST(Search, EachNamedKindIsItsRow) {
   using enum SearchKind;
   std::vector<std::string_view> names;
-  for (const SearchKind kind : {kRandom, kPct, kPos, kSurw, kDepthFirst}) {
+  for (const SearchKind kind : {kRandom, kPct, kPos, kSurw, kDepthFirst, kDelay}) {
     names.push_back(search_table()[static_cast<std::size_t>(kind)].name);
   }
-  EXPECT_THAT(names, testing::ElementsAre("random", "pct", "pos", "surw", "dfs"));
+  EXPECT_THAT(names, testing::ElementsAre("random", "pct", "pos", "surw", "dfs", "delay"));
 }
 
 TEST(Search, TheMixFollowsTheShares) {
@@ -141,6 +142,42 @@ TEST(Surw, SamplesTheOrdersOnALocationEvenly) {
   const auto counts = tally(runs_of({{"XXXXXX", "XX"}}, SearchKind::kSurw, 28 * 200));
   EXPECT_EQ(counts.size(), 28);
   for (const auto& [order, count] : counts) EXPECT_NEAR(count, 200, 60) << order;
+}
+
+// The reader must come after one writer's first step, and before any writer's second.
+TEST(Delay, FindsAWindowHoweverManyThreadsCouldCloseIt) {
+  Toy toy{std::vector<std::string>(9, "aXY")};
+  toy.threads.emplace_back("bcdefgxy");
+  const auto hits = [](const ToyRun& run) {
+    std::array<int, 9> steps{};
+    for (const char thread : run.order.substr(0, run.order.rfind('9'))) {
+      if (thread != '9') ++steps[thread - '0'];
+    }
+    return std::ranges::max(steps) == 2;
+  };
+  EXPECT_GT(share_of(runs_of(toy, SearchKind::kDelay, 2000), hits), 0.05);
+  EXPECT_LT(share_of(runs_of(toy, SearchKind::kPos, 2000), hits), 0.01);
+}
+
+TEST(Variation, FollowsAScheduleOrStaysNearIt) {
+  const Toy toy{{std::string(12, 'X'), std::string(12, 'X'), std::string(12, 'X')}};
+  const ToyRun seed = runs_of(toy, SearchKind::kSurw, 3).back();
+  Variation variation(1, make_search(SearchKind::kPos, 1));
+  variation.follow(seed.execution.choices);
+  variation.start();
+  EXPECT_EQ(run_toy(toy, variation).order, seed.order);
+
+  std::set<std::string> near;
+  for (int i = 0; i < 300; ++i) {
+    variation.vary(seed.execution.choices);
+    variation.start();
+    const std::string order = run_toy(toy, variation).order;
+    int changes = 0;
+    for (std::size_t step = 0; step < order.size(); ++step)
+      changes += order[step] != seed.order[step] ? 1 : 0;
+    if (changes <= 4) near.insert(order);
+  }
+  EXPECT_GT(near.size(), 30);
 }
 
 TEST(DepthFirst, EndsOnceItHasRunEverythingSimplestFirst) {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <string>
 #include <vector>
 
@@ -58,9 +57,13 @@ inline ToyRun run_toy(const Toy& toy, Strategy& strategy) {
     if (choice.enabled == 0) return end(End::kFinished);
     choice.preemptible =
         !run.order.empty() && has(choice.enabled, choice.current) && !choice.yielding;
-    choice.tag = static_cast<std::uint16_t>(choice.enabled);
+    choice.tag = static_cast<std::uint16_t>(choice.enabled.digest());
+    // Threads with the same string run the same code.
+    const auto code = std::ranges::find(toy.threads, toy.threads[choice.current]);
+    choice.place = (code - toy.threads.begin() + 1) * kStepLimit + next[choice.current];
+    if (choice.yielding) pending[choice.current].kind = AccessKind::kYield;
     int thread = lowest(choice.enabled);
-    if (!std::has_single_bit(choice.enabled)) {
+    if (choice.enabled.has_several()) {
       thread = strategy.pick_thread(choice);
       if (thread == Strategy::kAbandon) return end(End::kAbandoned);
       if (!has(choice.enabled, thread)) return end(End::kUnsupported);

@@ -47,6 +47,8 @@ Definition relaxed(Definition definition, Hint& hint) {
 std::vector<Options> trials(const Options& options) {
   Options own = options;
   own.regressions.clear();
+  own.corpus.clear();
+  own.coverage.clear();
   Options whole = own;
   const Options defaults;
   whole.scenario.clear();

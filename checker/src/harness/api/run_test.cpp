@@ -1,12 +1,14 @@
 #include "api/run_test.h"
 
 #include <chrono>
+#include <map>
 #include <utility>
 
 #include "api/drive.h"
 #include "api/validate.h"
 #include "campaign/policy.h"
 #include "flags/resolve.h"
+#include "output/coverage_file.h"
 #include "output/save.h"
 #include "scenario/context.h"
 #include "schedule/schedule_file.h"
@@ -54,6 +56,15 @@ void save_cut_off(const Definition& definition, const Options& options, Findings
                                 : "could not be saved: " + std::string(path.status().message())));
 }
 
+// All the tests of this process that name a file share it.
+absl::Status add_to_coverage_file(const std::string& file, std::span<const CoveredLine> lines) {
+  if (file.empty()) return absl::OkStatus();
+  static auto* const files = new std::map<std::string, std::vector<CoveredLine>>;
+  std::vector<CoveredLine>& sums = (*files)[file];
+  sums = merged(sums, lines);
+  return write_coverage(file, sums);
+}
+
 }  // namespace
 
 TestRun unfinished_test(const Definition& definition) {
@@ -76,8 +87,14 @@ TestRun run_test(const Definition& definition, const Flags& flags, const Launch&
   if (!options.ok()) return refuse_test(definition, options.status());
   if (const absl::Status flaw = validate(definition); !flaw.ok())
     return refuse_test(definition, flaw);
+  absl::Status written = add_to_coverage_file(options->coverage, {});
+  if (!written.ok()) return refuse_test(definition, written);
   absl::StatusOr<Findings> found = drive_safely(definition, *options);
   if (!found.ok()) return refuse_test(definition, found.status());
+  if (found->coverage) written = add_to_coverage_file(options->coverage, found->coverage->lines);
+  if (!written.ok() && !found->failure) return refuse_test(definition, written);
+  if (!written.ok())
+    notes.push_back("Coverage was not saved: " + std::string(written.message()) + ".");
 
   TestRun run = blank_run(definition);
   run.seed = options->seed;

@@ -33,9 +33,15 @@ class Campaign {
   }
 
   std::optional<Tally> run(Plan& plan, std::string_view activity) {
+    std::optional<LessonLog> lessons;
+    if (plan.horizon(0)) lessons.emplace();
+    for (const auto& [executions, lesson] : totals_.lessons) plan.learn(lesson);
+    const Crew crew{*queue_,
+                    {&states_[0], static_cast<std::size_t>(task_.options.jobs)},
+                    lessons ? &*lessons : nullptr};
     for (std::size_t number = 0; std::cmp_less(number, task_.options.jobs); ++number) {
       const auto work = [&](Channel& parent) {
-        Job job(task_.definition, plan, quota_, *queue_, states_[number], parent);
+        Job job(task_.definition, plan, quota_, crew, states_[number], parent);
         driver_.work(number, job);
       };
       auto worker = Worker::start(work, driver_.worker_options(number));

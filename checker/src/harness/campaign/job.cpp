@@ -1,6 +1,7 @@
 #include "campaign/job.h"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "linsift/random.h"
@@ -13,6 +14,7 @@ namespace linsift::checker {
 namespace {
 
 constexpr auto kDispatchInterval = std::chrono::milliseconds(20);
+constexpr auto kWaitingInterval = std::chrono::microseconds(200);
 
 std::uint64_t hash_of(const Scenario& scenario) {
   std::uint64_t hash = scenario.before.size();
@@ -26,15 +28,37 @@ std::uint64_t hash_of(const Scenario& scenario) {
 }  // namespace
 
 const Unit* Job::next() {
+  const Unit* const unit = claim();
+  if (unit == nullptr) state_.taught = UINT64_MAX;
+  return unit;
+}
+
+const Unit* Job::claim() {
   for (;;) {
     if (std::exchange(open_, false)) close_unit();
     if (stopped_ || out_of_time_ || interrupted()) return nullptr;
     tally_ = {};
-    state_.unit = tally_.unit = queue_.next++;
-    if (tally_.unit >= queue_.end) return nullptr;
+    state_.taught = state_.unit = tally_.lesson.unit = tally_.unit = queue_.next++;
+    if (tally_.unit >= queue_.end || !catch_up()) return nullptr;
     open_unit();
     if (!tally_.stop && !tally_.past_end && unit_.admissible) return &unit_;
   }
+}
+
+// Waits for the units that this one learns from. False if it is no longer wanted by then.
+bool Job::catch_up() {
+  if (crew_.lessons == nullptr) return true;
+  const std::uint64_t horizon = plan_.horizon(tally_.unit).value_or(0);
+  const auto is_behind = [&](const JobState& other) { return other.taught < horizon; };
+  while (std::ranges::any_of(crew_.states, is_behind)) {
+    if (!closed_.empty()) send();
+    std::this_thread::sleep_for(kWaitingInterval);
+    parent_.beat();
+    look_at_clock();
+    if (!goes_on()) return false;
+  }
+  for (const Lesson& lesson : crew_.lessons->read(horizon)) plan_.learn(lesson);
+  return true;
 }
 
 void Job::open_unit() {
@@ -60,6 +84,7 @@ void Job::close_unit() {
   for (std::uint64_t old = queue_.end;
        stopped_ && end < old && !queue_.end.compare_exchange_weak(old, end);) {
   }
+  if (!tally_.lesson.empty()) crew_.lessons->write(tally_.lesson);
   total_.add(tally_.counts);
   closed_.push_back(std::move(tally_));
   look_at_clock();

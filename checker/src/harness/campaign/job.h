@@ -9,8 +9,10 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "campaign/lesson_log.h"
 #include "campaign/tally.h"
 #include "campaign/task.h"
 #include "workers/worker.h"
@@ -35,16 +37,25 @@ struct UnitQueue {
 struct alignas(64) JobState {
   std::atomic<std::uint64_t> unit;
   std::atomic<std::uint64_t> executions;
+  std::atomic<std::uint64_t> taught;  // Its units before this one have written their lessons.
+};
+
+// What the jobs of a campaign have in common.
+struct Crew {
+  UnitQueue& queue;
+  std::span<const JobState> states;
+  LessonLog* lessons;  // Null if the plan does not learn.
 };
 
 class Job {
  public:
-  Job(const Definition& definition, Plan& plan, const Quota& quota, UnitQueue& queue,
+  Job(const Definition& definition, Plan& plan, const Quota& quota, const Crew& crew,
       JobState& state, Channel& parent)
       : definition_(definition),
         plan_(plan),
         quota_(quota),
-        queue_(queue),
+        crew_(crew),
+        queue_(crew.queue),
         state_(state),
         parent_(parent) {}
 
@@ -73,10 +84,13 @@ class Job {
  private:
   void close_unit();
   void open_unit();
+  bool catch_up();
+  const Unit* claim();
 
   const Definition& definition_;
   Plan& plan_;
   const Quota& quota_;
+  Crew crew_;
   UnitQueue& queue_;
   JobState& state_;
   Channel& parent_;

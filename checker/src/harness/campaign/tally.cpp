@@ -64,7 +64,27 @@ void Counts::add(const Counts& other) {
   limits.add(other.limits);
 }
 
+void HitSums::add(const scheduler::Hits& hits) {
+  for (const auto& [block, times, overlapped] : hits.blocks) {
+    scheduler::BlockHits& sum = blocks_[block];
+    sum = {block, sum.times + times, sum.overlapped + overlapped};
+  }
+  for (const auto& [stack, succeeded, failed] : hits.exchanges) {
+    scheduler::ExchangeHits& sum = exchanges_[stack];
+    sum = {stack, sum.succeeded + succeeded, sum.failed + failed};
+  }
+}
+
+scheduler::Hits HitSums::hits() const {
+  scheduler::Hits all;
+  for (const auto& [block, sum] : blocks_) all.blocks.push_back(sum);
+  for (const auto& [stack, sum] : exchanges_) all.exchanges.push_back(sum);
+  return all;
+}
+
 void Totals::add(const Tally& tally) {
+  hits.add(tally.hits);
+  if (!tally.lesson.empty()) lessons.emplace_back(counts.executions, tally.lesson);
   counts.add(tally.counts);
   for (const auto& [text, times] : tally.outcomes) outcomes[text] += times;
   if (tally.counts.executions > 0 && scenarios.size() < kMaxScenariosCounted) {

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "campaign/lesson.h"
 #include "execution/engine.h"
 #include "results/findings.h"
 
@@ -83,6 +85,19 @@ struct Tally {
   LimitHits limits;               // Those that have subjects.
   std::optional<Sample> cut_off;  // An execution that ran into the step limit.
   std::optional<Stop> stop;
+  scheduler::Hits hits;
+  Lesson lesson;
+};
+
+// Hits with each block and compare-exchange once.
+class HitSums {
+ public:
+  void add(const scheduler::Hits& hits);
+  scheduler::Hits hits() const;
+
+ private:
+  absl::flat_hash_map<std::uintptr_t, scheduler::BlockHits> blocks_;
+  absl::flat_hash_map<decltype(scheduler::ExchangeHits::stack), scheduler::ExchangeHits> exchanges_;
 };
 
 // Scenarios are counted up to this, so that memory stays flat.
@@ -101,6 +116,8 @@ struct Totals {
   Diagnostics diagnostics;        // With the limits of the tallies too.
   std::optional<Sample> passed;   // An execution that a worker ran twice, with the same result.
   std::optional<Sample> cut_off;  // The first.
+  HitSums hits;
+  std::vector<std::pair<std::uint64_t, Lesson>> lessons;  // With the executions before each.
 };
 
 }  // namespace linsift::checker

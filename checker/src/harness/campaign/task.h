@@ -1,7 +1,7 @@
 // A task is one search of one test, and its plan is that work as a sequence of numbered units.
 //
-// A unit depends on its number and the flags alone, and not on who runs it or what ran before. So
-// any number of jobs finds the same first failure, and shards are disjoint and together complete.
+// A unit depends on its number, the flags, and the lessons of the units before its horizon; and not
+// on who runs it or when. So any number of jobs finds the same first failure.
 #pragma once
 
 #include <chrono>
@@ -9,6 +9,8 @@
 #include <optional>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
+#include "campaign/tally.h"
 #include "execution/schedule.h"
 #include "exhaustive/exhaustive.h"
 #include "linsift/options.h"
@@ -28,9 +30,20 @@ struct Task {
   // The rest is for simulated threads.
   scheduler::Settings settings = {};          // Sampling varies the switch points and the heap.
   std::vector<scheduler::Choice> guide = {};  // Of an older release: see GuidedSearch.
+  std::vector<Sample> corpus = {};            // Run before all else.
   bool note_sites = false;
   std::uint64_t budget_divisor = 1;  // Of the default budget.
   bool isolated = false;             // Each execution gets a process of its own.
+};
+
+// One way to choose a sampled execution's schedule.
+struct Arm {
+  // What it does with one of the unit's seeds. With none, `kind` chooses.
+  enum class Seeds : std::uint8_t { kIgnored, kFollowed, kVaried };
+
+  scheduler::SearchKind kind = scheduler::SearchKind::kRandom;
+  bool plain_switches = false;
+  Seeds seeds = Seeds::kIgnored;
 };
 
 struct Unit {
@@ -40,8 +53,17 @@ struct Unit {
   std::uint64_t executions = 0;  // Exhaustive search has no such count.
   // The rest is for simulated threads.
   scheduler::Settings settings = {};
-  scheduler::SearchKind kind = scheduler::SearchKind::kRandom;
+  std::vector<Arm> arms = {};                   // They take turns.
+  std::vector<scheduler::Schedule> seeds = {};  // Earlier finds of this scenario, oldest first.
   bool guided = false;
+  // It ends early once it has done so much work, in at least so many executions.
+  std::optional<std::uint64_t> most_work = {};
+  std::uint64_t least_executions = 1;
+  bool resumes = false;          // Its executions may share one run of the before part.
+  bool may_be_too_long = false;  // For the step limit, through no fault of the test.
+  std::optional<std::uint64_t> pattern = {};  // It is a sounding: see Sounding.
+  // What is no news. If this is null, the unit has no lesson.
+  const absl::flat_hash_set<Feature>* known = nullptr;
   scheduler::Part part = {};
   double share_before = 0;      // Of the space of an exhaustive search: that of earlier units,
   double share = 0;             // and its own.
@@ -54,6 +76,10 @@ class Plan {
   // This shard's unit `number`, or false if it has fewer. Numbers must ascend. What the user's
   // generators and model throw is passed on.
   virtual bool fetch(std::uint64_t number, Unit& unit) = 0;
+
+  // If it learns: fetch(number) must follow learn() of each lesson of the units before this one.
+  virtual std::optional<std::uint64_t> horizon(std::uint64_t /*number*/) const { return {}; }
+  virtual void learn(const Lesson& /*lesson*/) {}
 };
 
 using Deadline = std::optional<std::chrono::steady_clock::time_point>;

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <span>
+#include <tuple>
 
 #include "absl/strings/str_cat.h"
 #include "explore/symptoms.h"
@@ -21,6 +22,7 @@ namespace {
 using scheduler::End;
 
 constexpr std::uint64_t kWorkOfARun = 30;
+constexpr std::uint64_t kWorkOfJudging = 8;           // For each operation.
 constexpr std::uint64_t kWorkOfAKnownFailure = 4000;  // Of telling that it is one.
 constexpr std::uint64_t kSlownessOfRaces = 8;
 constexpr std::size_t kFramesOfALoop = 3;
@@ -49,17 +51,69 @@ void DirectRunner::load(const Scenario& scenario) {
   workload_.load(scenario_);
   cache_.reset(scenario_.size());
   lenient_passes_.clear();
+  checkpoint_.reset();
+  cannot_resume_ = false;
 }
 
 const Run& DirectRunner::run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
                              const RunRequest& request) {
-  run_and_judge(settings, strategy, request);
+  if (request.resume && !cannot_resume_) {
+    resume_and_judge(settings, strategy, request);
+  } else {
+    run_and_judge(settings, strategy, request);
+  }
   if (run_.status == RunStatus::kFailed && !definition_.known_failures.empty() &&
       is_known_failure(settings)) {
     run_.status = RunStatus::kPassed;
     run_.work += kWorkOfAKnownFailure;
   }
   return run_;
+}
+
+// A checkpoint lacks what the kernel holds. So the first execution that resumes from it, and any
+// that does not pass, is run again from the start, and that run is what counts.
+void DirectRunner::resume_and_judge(const scheduler::Settings& settings,
+                                    scheduler::Strategy& strategy, const RunRequest& request) {
+  if ((!checkpoint_ || checkpoint_->settings != settings) && !save_checkpoint(settings, request)) {
+    return run_and_judge(settings, strategy, request);
+  }
+  run_and_judge(settings, strategy, request, true);
+  if (checkpoint_->compared && run_.status == RunStatus::kPassed) return;
+
+  const scheduler::Execution resumed = *run_.execution;
+  const auto [status, fingerprint, work] = std::tuple(run_.status, run_.fingerprint, run_.work);
+  Checkpoint checkpoint = *checkpoint_;
+  scheduler::LenientReplay again(resumed.choices);
+  run_and_judge(settings, again, {.sites = request.sites});
+  run_.work += work + checkpoint.work;
+  run_.execution = &(kept_ = *run_.execution);
+  kept_.features = resumed.features;
+  cannot_resume_ = run_.status != status || run_.fingerprint != fingerprint;
+  checkpoint.compared = true;
+  if (!cannot_resume_) checkpoint_ = std::move(checkpoint);
+}
+
+bool DirectRunner::save_checkpoint(const scheduler::Settings& settings, const RunRequest& request) {
+  if (channel_ != nullptr) channel_->beat();
+  scheduler::LenientReplay undisturbed({});
+  const scheduler::Execution& execution = workload_.run(
+      settings, undisturbed, {.note_sites = request.sites, .start = scheduler::Start::kSave});
+  collect_observations(nullptr);
+  cache_.reset(scenario_.size());
+  checkpoint_.reset();
+  cannot_resume_ = !execution.saved;
+  if (cannot_resume_) return false;
+  checkpoint_ = {settings, work_of(execution, false),
+                 hash_of_results(0, 0, scenario_.before.size())};
+  return true;
+}
+
+std::uint64_t DirectRunner::hash_of_results(std::uint64_t hash, std::size_t begin,
+                                            std::size_t end) const {
+  for (const Observed& observed : workload_.observed().first(end).subspan(begin)) {
+    hash = std::rotl(hash, 7) + observed.result.hash();
+  }
+  return hash;
 }
 
 bool DirectRunner::is_known_failure(const scheduler::Settings& settings) {
@@ -80,17 +134,24 @@ bool DirectRunner::is_known_failure(const scheduler::Settings& settings) {
 }
 
 void DirectRunner::run_and_judge(const scheduler::Settings& settings, scheduler::Strategy& strategy,
-                                 const RunRequest& request) {
+                                 const RunRequest& request, bool resumes) {
   if (channel_ != nullptr) channel_->beat();
+  // Any other run overwrites what the before part answered.
+  if (!resumes) checkpoint_.reset();
+  skipped_ = resumes ? scenario_.before.size() : 0;
   noted_sites_ |= request.sites;
-  const scheduler::RunOptions options{.trace = request.steps || request.report,
-                                      .note_sites = request.sites,
-                                      .every_race = request.race,
-                                      .break_at = request.break_at};
+  const scheduler::RunOptions options{
+      .trace = request.steps || request.report,
+      .note_sites = request.sites,
+      .every_race = request.race,
+      .break_at = request.break_at,
+      .watch = request.watch,
+      .start = resumes ? scheduler::Start::kResume : scheduler::Start::kWhole};
   const scheduler::Execution& execution = workload_.run(settings, strategy, options);
   run_.execution = &execution;
   run_.status = RunStatus::kPassed;
   run_.work = work_of(execution, engine_.detects_races());
+  if (resumes) run_.work -= std::min(run_.work, checkpoint_->work);
   run_.message.clear();
   if (!run_.outcomes.empty()) run_.outcomes.clear();
   collect_observations(&run_.outcomes);
@@ -100,7 +161,7 @@ void DirectRunner::run_and_judge(const scheduler::Settings& settings, scheduler:
 
   std::uint64_t fingerprint = execution.fingerprint;
   const auto mix = [&](std::uint64_t word) { fingerprint = std::rotl(fingerprint, 7) + word; };
-  for (const Observed& observed : workload_.observed()) mix(observed.result.hash());
+  mix(hash_of_results(resumes ? checkpoint_->results : 0, skipped_, workload_.observed().size()));
   for (const auto& [text, count] : run_.outcomes) mix(std::hash<std::string>{}(text) + count);
   run_.fingerprint = fingerprint;
 
@@ -163,6 +224,7 @@ std::string DirectRunner::whereabouts() {
 
 void DirectRunner::judge_history() {
   if (!definition_.model) run_.execution = &(kept_ = *run_.execution);
+  run_.work += kWorkOfJudging * history_.operations.size();
   const absl::StatusOr<Ruling> ruling = judge_.rule(history_);
   if (!ruling.ok()) {
     run_.status = RunStatus::kBadInput;
@@ -213,20 +275,23 @@ bool DirectRunner::precedes(std::size_t a, std::size_t b) const {
 bool DirectRunner::has_known_witness() {
   const auto observed = workload_.observed();
   const auto overlaps = [&](std::size_t a) {
-    for (std::size_t b = 0; b < observed.size(); ++b) {
+    if (workload_.actions()[a].thread == 0) return false;
+    for (std::size_t b = scenario_.before.size(); b + scenario_.after.size() < observed.size();
+         ++b) {
       if (b != a && !precedes(a, b) && !precedes(b, a)) return true;
     }
     return false;
   };
   cache_.begin_key();
-  for (std::size_t i = 0; i < observed.size(); ++i) {
+  // Executions that resume all have the same before part. Their keys are shorter than any other.
+  for (std::size_t i = skipped_; i < observed.size(); ++i) {
     cache_.add_to_key(observed[i].result,
                       workload_.actions()[i].operation->may_fail && overlaps(i));
   }
   const bool reordered = run_.execution->reorderings != 0;
   return cache_.any([&](WitnessCache::Witness order) {
     std::int64_t latest_call = 0;
-    for (std::size_t i = 0; i < order.size(); ++i) {
+    for (std::size_t i = skipped_; i < order.size(); ++i) {
       const Observed& next = observed[order[i]];
       const auto must_follow = [&](std::size_t earlier) { return precedes(order[i], earlier); };
       if (next.ret < latest_call &&

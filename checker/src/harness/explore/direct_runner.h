@@ -28,10 +28,15 @@ class DirectRunner final : public Runner {
                  const RunRequest& request) override;
   Failure failure() override;
   Diagnostics diagnostics() override;
+  scheduler::Hits take_hits() override { return engine_.take_hits(); }
 
  private:
   void run_and_judge(const scheduler::Settings& settings, scheduler::Strategy& strategy,
-                     const RunRequest& request);
+                     const RunRequest& request, bool resumes = false);
+  void resume_and_judge(const scheduler::Settings& settings, scheduler::Strategy& strategy,
+                        const RunRequest& request);
+  bool save_checkpoint(const scheduler::Settings& settings, const RunRequest& request);
+  std::uint64_t hash_of_results(std::uint64_t hash, std::size_t begin, std::size_t end) const;
   bool is_known_failure(const scheduler::Settings& settings);
   void judge_end();
   std::string whereabouts();
@@ -55,6 +60,17 @@ class DirectRunner final : public Runner {
   bool lenient_ = false;  // Of the last run.
   std::optional<LenientJudge> lenient_judge_;
   std::set<std::vector<Value>> lenient_passes_;  // Their results, which are all that it looks at.
+
+  // The engine's, which is of this scenario's before part.
+  struct Checkpoint {
+    scheduler::Settings settings;
+    std::uint64_t work = 0;
+    std::uint64_t results = 0;  // Their hash.
+    bool compared = false;      // With a run from the start.
+  };
+  std::optional<Checkpoint> checkpoint_;
+  bool cannot_resume_ = false;  // This scenario.
+  std::size_t skipped_ = 0;     // Actions, by the last run.
 
   Scenario scenario_;
   History history_;

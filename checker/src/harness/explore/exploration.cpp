@@ -11,6 +11,7 @@
 #include "explore/plan.h"
 #include "explore/replay.h"
 #include "explore/searcher.h"
+#include "feedback/corpus.h"
 #include "strategies/replay.h"
 #include "workers/interrupt.h"
 
@@ -19,6 +20,7 @@ namespace {
 
 // A coin that the code tosses shows the same side in all of them once in 2,000 times.
 constexpr int kComparedRuns = 12;
+constexpr std::size_t kLongestUsualScenario = 64;
 
 std::string enumerated_bounds(const Task& task) {
   const Extent extent = extent_of(task.options);
@@ -80,7 +82,12 @@ class Exploration {
     if (stopped && stopped->stop->why == Stop::Why::kBadInput) {
       return absl::InvalidArgumentError(stopped->stop->message);
     }
-    return Survey{conclude(stopped.has_value()), std::move(totals_.diagnostics.sites)};
+    Findings findings = conclude(stopped.has_value());
+    if (const absl::Status kept = sum_up_lessons(findings); !kept.ok()) {
+      if (!findings.failure) return kept;
+      findings.notes.push_back(absl::StrCat("The corpus was not saved: ", kept.message(), "."));
+    }
+    return Survey{std::move(findings), std::move(totals_.diagnostics.sites)};
   }
 
  private:
@@ -202,6 +209,12 @@ class Exploration {
       findings.failure = std::move(failed_->failure);
       findings.limits = std::move(failed_->limits);
       findings.notes = std::move(failed_->notes);
+      const Scenario& scenario = findings.failure->shrunk.scenario;
+      if (task_.generates && scenario.columns.empty() && scenario.size() > kLongestUsualScenario) {
+        findings.notes.push_back(
+            "This takes " + counted(scenario.size(), "operation") +
+            " on one thread. If the test is not meant for so many, give --max-operations.");
+      }
       return findings;
     }
 
@@ -223,6 +236,31 @@ class Exploration {
     }
     if (counts.accesses == 0) limits.push_back({"no-switch-point", ""});
     return findings;
+  }
+
+  // Gives the findings their coverage, and saves the corpus.
+  absl::Status sum_up_lessons(Findings& findings) const {
+    if (task_.settings.is_mutated()) return absl::OkStatus();
+    Knowledge knowledge;
+    CodeCoverage coverage;
+    for (const auto& [executions, lesson] : totals_.lessons) {
+      if (const auto last = knowledge.learn(lesson)) {
+        coverage.last_new = std::min(executions + *last + 1, findings.executions);
+      }
+    }
+    // After that, new things may have gone unnoticed.
+    if (knowledge.is_full()) coverage.last_new.reset();
+    const bool for_file = !task_.options.coverage.empty();
+    if (for_file || !findings.failure) {
+      coverage.lines = scheduler::engine()->lines_of(totals_.hits.hits(), for_file);
+      findings.coverage = std::move(coverage);
+    }
+    if (task_.options.corpus.empty()) return absl::OkStatus();
+    const absl::StatusOr<std::size_t> saved = save_corpus(task_, knowledge, task_.corpus.size());
+    if (!saved.ok()) return saved.status();
+    findings.notes.push_back(absl::StrCat("Corpus: ", counted(task_.corpus.size(), "execution"),
+                                          " read, ", grouped(*saved), " added."));
+    return absl::OkStatus();
   }
 
   Task task_;

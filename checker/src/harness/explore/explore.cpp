@@ -12,6 +12,7 @@
 #include "explore/fresh_runner.h"
 #include "explore/plan.h"
 #include "explore/replay.h"
+#include "feedback/corpus.h"
 #include "scenario/rules.h"
 #include "scenario/saved.h"
 #include "text/escape.h"
@@ -169,6 +170,16 @@ absl::StatusOr<Survey> regress_and_search(const Definition& definition, const Op
   absl::StatusOr<Task> task = task_of(definition, options);
   if (!task.ok()) return task.status();
   task->note_sites = note_sites;
+  std::vector<std::string> corpus_notes;
+  if (!options.corpus.empty()) {
+    absl::StatusOr<std::vector<Sample>> corpus = load_corpus(*task, corpus_notes);
+    if (!corpus.ok()) return corpus.status();
+    task->corpus = *std::move(corpus);
+    // At least half of the budget is for something new.
+    const std::uint64_t most =
+        quota_of(*task).executions.value_or(UINT64_MAX) / 2 / options.shard.count;
+    if (task->corpus.size() > most) task->corpus.resize(most);
+  }
   const absl::StatusOr<Findings> regressed = run_regressions(definition, options);
   if (!regressed.ok()) return regressed.status();
   absl::StatusOr<Survey> survey =
@@ -178,6 +189,7 @@ absl::StatusOr<Survey> regress_and_search(const Definition& definition, const Op
   if (!regressed->failure) {
     findings.notes.insert(findings.notes.begin(), regressed->notes.begin(), regressed->notes.end());
   }
+  findings.notes.insert(findings.notes.end(), corpus_notes.begin(), corpus_notes.end());
   if (!findings.failure) add_limits(findings.limits, regressed->limits);
   if (regressed->failure && task->exhaustive()) {
     findings.complete = false;

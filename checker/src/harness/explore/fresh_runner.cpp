@@ -21,7 +21,10 @@ const Run& FreshRunner::run(const scheduler::Settings& settings, scheduler::Stra
     runner.load(scenario_);
     Reply reply;
     Transcriber transcriber(strategy, reply.transcript);
-    reply.run = runner.run(settings, transcriber, request);
+    RunRequest whole = request;
+    whole.resume = false;
+    reply.run = runner.run(settings, transcriber, whole);
+    reply.hits = runner.take_hits();
     reply.execution = *reply.run.execution;
     if (reply.run.status == RunStatus::kFailed) reply.failure = runner.failure();
     if (request.diagnostics) reply.diagnostics = runner.diagnostics();
@@ -38,6 +41,7 @@ const Run& FreshRunner::run(const scheduler::Settings& settings, scheduler::Stra
   reply_.run.work += work_of_a_fork();
   play_transcript(std::move(reply_.transcript), strategy);
   diagnostics_.add(reply_.diagnostics);
+  hits_.add(reply_.hits);
   return reply_.run;
 }
 

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "campaign/task.h"
 #include "explore/runner.h"
@@ -25,6 +26,7 @@ class FreshRunner final : public Runner {
                  const RunRequest& request) override;
   Failure failure() override { return reply_.failure; }
   Diagnostics diagnostics() override { return diagnostics_; }
+  scheduler::Hits take_hits() override { return std::exchange(hits_, {}).hits(); }
 
  private:
   struct Reply {
@@ -33,6 +35,7 @@ class FreshRunner final : public Runner {
     Transcript transcript;
     Failure failure;
     Diagnostics diagnostics;
+    scheduler::Hits hits;
   };
 
   const Run& lose(std::string why);
@@ -42,6 +45,7 @@ class FreshRunner final : public Runner {
   Scenario scenario_;
   Reply reply_;
   Diagnostics diagnostics_;
+  HitSums hits_;
 };
 
 // For a worker: a DirectRunner or, if the test cannot be reset, a FreshRunner.

@@ -25,10 +25,14 @@ namespace {
 using scheduler::SearchKind;
 using scheduler::Settings;
 
-// The work that may have been done by the end of each stage.
+// The work that each stage may do.
 constexpr std::uint64_t kQuickWork = 8'000'000;
-constexpr std::uint64_t kThoroughWork = 24'000'000;
-constexpr std::uint64_t kSimplifyingWork = 6'000'000;  // On top of that.
+constexpr std::uint64_t kThoroughWork = 16'000'000;
+constexpr std::uint64_t kSimplifyingWork = 6'000'000;  // With what the last has left.
+// Where executions take more than this, the stages get more work, up to so many times.
+constexpr std::uint64_t kUsualExecution = 3000;
+constexpr std::uint64_t kMostForShrinking = 5;
+constexpr std::uint64_t kMostForSimplifying = 12;
 // A run of --mutate has many failures, and few of them are ever read.
 constexpr std::uint64_t kMutantBudgetDivisor = 20;
 
@@ -39,13 +43,17 @@ constexpr std::size_t kMaxConfirmations = 4;
 struct Effort {
   int scripted = 0;
   int depth_first = 0;
-  int sampled = 0;    // By each of two strategies.
+  int sampled = 0;    // By one strategy, and half as many by each of two more.
   int unrelated = 0;  // For one that is no edit.
 };
 constexpr Effort kQuick = {.scripted = 12, .depth_first = 24, .sampled = 8, .unrelated = 0};
 constexpr Effort kThorough = {.scripted = 40, .depth_first = 600, .sampled = 100, .unrelated = 150};
+// In a scenario this long, an edit that the script does not survive has mostly missed a threshold.
+constexpr std::size_t kLongScenario = 200;
+constexpr Effort kLong = {.scripted = 2, .depth_first = 0, .sampled = 3, .unrelated = 0};
 constexpr std::size_t kMostActionsEnumerated = 5;
 constexpr int kSimplifyingExecutions = 4000;
+constexpr int kSampledSimplifications = 600;
 
 // What a reader must keep in mind to follow an execution.
 struct Complexity {
@@ -86,7 +94,8 @@ class Minimizer final : public Trials {
     }
     leave_weak_share();
     // Whatever the scenario took, its schedule gets a share.
-    limit_ = std::max(work_, kThoroughWork / budget_divisor_) + kSimplifyingWork / budget_divisor_;
+    limit_ = std::max(work_, kThoroughWork / budget_divisor_) +
+             scaled(kSimplifyingWork, kMostForSimplifying);
     runner_->load(best_.scenario);
     simplifying_ = true;
     for (edit_script(); search_simpler();) edit_script();
@@ -95,9 +104,14 @@ class Minimizer final : public Trials {
  private:
   bool spent() const override { return work_ >= limit_ || interrupted(); }
 
+  std::uint64_t scaled(std::uint64_t work, std::uint64_t most) const {
+    return work * std::clamp<std::uint64_t>(best_work_ / kUsualExecution, 1, most) /
+           budget_divisor_;
+  }
+
   void shrink(const Effort& effort, std::uint64_t work) {
     effort_ = effort;
-    limit_ = work / budget_divisor_;
+    limit_ = work_ + scaled(work, kMostForShrinking);
     shrink_scenario(task_.definition, best_.scenario, Waiting::kMayLast, *this);
   }
 
@@ -123,15 +137,17 @@ class Minimizer final : public Trials {
     }
     const Script script = adapted(script_, candidate.origins,
                                   scenario.columns.size() == best_.scenario.columns.size());
-    for (int i = 0; i < effort_.scripted && work_ < allowance_; ++i) {
+    const Effort effort = scenario.size() > kLongScenario ? kLong : effort_;
+    for (int i = 0; i < effort.scripted && work_ < allowance_; ++i) {
       if (follow(scenario, i == 0 ? script : jittered(script, random_))) return true;
     }
     // A smaller scenario may need finer switches, or be quicker to cover with coarser ones.
     Settings other = settings;
     other.plain_switches = !settings.plain_switches;
-    return search(scenario, settings, SearchKind::kDepthFirst, bound, effort_.depth_first) ||
-           search(scenario, settings, SearchKind::kPos, bound, effort_.sampled) ||
-           search(scenario, other, SearchKind::kPct, bound, effort_.sampled);
+    return search(scenario, settings, SearchKind::kDepthFirst, bound, effort.depth_first) ||
+           search(scenario, settings, SearchKind::kDelay, bound, effort.sampled) ||
+           search(scenario, settings, SearchKind::kPos, bound, effort.sampled / 2) ||
+           search(scenario, other, SearchKind::kPct, bound, effort.sampled / 2);
   }
 
   // A bug that the weak share happened to meet first is simpler to tell without weak memory.
@@ -165,20 +181,39 @@ class Minimizer final : public Trials {
   }
 
   // Depth-first search tries the simplest executions first, so in a small scenario it finds the
-  // best.
+  // best. In a larger one it never gets far, and sampling under a low bound does better.
   bool search_simpler() {
-    const auto below = [&](int bound, const Settings& settings) {
-      allowance_ = work_ + (limit_ - std::min(limit_, work_)) / 3;
-      return search(best_.scenario, settings, SearchKind::kDepthFirst, bound,
-                    kSimplifyingExecutions);
+    const auto below = [&](int bound, const Settings& settings, SearchKind kind) {
+      allowance_ = work_ + (limit_ - std::min(limit_, work_)) / 6;
+      return search(
+          best_.scenario, settings, kind, bound,
+          kind == SearchKind::kDepthFirst ? kSimplifyingExecutions : kSampledSimplifications);
     };
     const Settings settings = best_.schedule.settings;
     Settings finer = settings;
     finer.plain_switches = true;
     const auto preemptions = static_cast<int>(complexity_.preemptions);
-    return (preemptions > 0 && below(preemptions - 1, settings)) ||
-           (preemptions > 1 && finer != settings && below(preemptions - 1, finer)) ||
-           (complexity_.deviations > 0 && below(preemptions, settings));
+    for (int bound = 0; bound < std::min(preemptions, 3); ++bound) {
+      if (below(bound, settings, SearchKind::kPct)) return true;
+    }
+    return (preemptions > 0 && below(preemptions - 1, settings, SearchKind::kDepthFirst)) ||
+           (preemptions > 1 && edit_and_jitter()) ||
+           (preemptions > 1 && finer != settings &&
+            below(preemptions - 1, finer, SearchKind::kDepthFirst)) ||
+           (complexity_.deviations > 0 && below(preemptions, settings, SearchKind::kDepthFirst));
+  }
+
+  // To take out one preemption often changes how many steps come before the next.
+  bool edit_and_jitter() {
+    allowance_ = work_ + (limit_ - std::min(limit_, work_)) / 3;
+    Script edited;
+    for (int i = 0; i < kSampledSimplifications && work_ < allowance_ && !spent(); ++i) {
+      if (simplified(script_, random_.below(5 * complexity_.preemptions), edited) &&
+          follow(best_.scenario, jittered(edited, random_))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   bool follow(const Scenario& scenario, const Script& script) {
@@ -224,7 +259,9 @@ class Minimizer final : public Trials {
   void write_script() {
     scheduler::Replay replay(best_.schedule.choices);
     ScriptWriter writer(best_.scenario, replay);
-    complexity_ = complexity_of(*execute(best_.schedule.settings, writer).execution);
+    const Run& run = execute(best_.schedule.settings, writer);
+    complexity_ = complexity_of(*run.execution);
+    best_work_ = run.work;
     script_ = writer.finish();
   }
 
@@ -237,8 +274,9 @@ class Minimizer final : public Trials {
   Random random_{0};
 
   Sample best_;
-  Script script_;  // These two of best_.
+  Script script_;  // These three of best_.
   Complexity complexity_;
+  std::uint64_t best_work_ = 0;
 
   Effort effort_;
   bool simplifying_ = false;

@@ -42,6 +42,10 @@ struct RunRequest {
   bool diagnostics = false;  // That a run in a fork count towards diagnostics(), which is slow.
   std::uint32_t break_at = 0;
   bool race = false;  // One is expected, so ThreadSanitizer must not forget it.
+  scheduler::Watch watch = scheduler::Watch::kNothing;
+  // It may start from the end of an earlier run's before part, which the strategy then has no say
+  // in.
+  bool resume = false;
 };
 
 class Runner {
@@ -55,6 +59,8 @@ class Runner {
   // Of the last run, which must have failed. It lacks the text of its schedule.
   virtual Failure failure() = 0;
   virtual Diagnostics diagnostics() = 0;
+  // Of the watched runs since the last call. Their features will then be new again.
+  virtual scheduler::Hits take_hits() = 0;
 };
 
 }  // namespace linsift::checker

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "strategies/thread_set.h"
 
 namespace linsift::checker {
@@ -33,12 +34,14 @@ void join(std::vector<Slice>& slices, std::size_t index, bool early) {
 }  // namespace
 
 Script adapted(const Script& script, std::span<const std::uint32_t> origins, bool same_threads) {
+  absl::flat_hash_map<Actor, Actor> numbers;
+  for (std::size_t i = 0; i < origins.size(); ++i) numbers.emplace(origins[i], i);
   const auto renumber = [&](const auto& items, auto& kept) {
     for (auto item : items) {
       if (item.actor >= 0) {
-        const auto found = std::ranges::find(origins, static_cast<std::uint32_t>(item.actor));
-        if (found == origins.end()) continue;
-        item.actor = static_cast<Actor>(found - origins.begin());
+        const auto found = numbers.find(item.actor);
+        if (found == numbers.end()) continue;
+        item.actor = found->second;
       } else if (!same_threads) {
         continue;
       }
@@ -68,16 +71,26 @@ Script jittered(Script script, Random& random) {
 bool simplified(const Script& script, std::size_t index, Script& result) {
   result = script;
   const auto is_next = [&] { return index-- == 0; };
-  // Long runs of slices at once, and then single ones.
   const std::size_t count = script.slices.size();
-  for (std::size_t chunk = count / 2; chunk >= 4; chunk /= 2) {
-    for (std::size_t start = 0; start < count; start += chunk) {
-      if (!is_next()) continue;
-      for (std::size_t i = std::min(start + chunk, count); i-- > start;) {
-        if (result.slices[i].preempted) join(result.slices, i, true);
-      }
-      return true;
+  std::vector<std::size_t> preempted;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (script.slices[i].preempted) preempted.push_back(i);
+  }
+  // Of the preemptions, takes out those that are `wanted`, by their ranks.
+  const auto remove = [&](auto wanted) {
+    for (std::size_t rank = preempted.size(); rank-- > 0;) {
+      if (wanted(rank)) join(result.slices, preempted[rank], true);
     }
+    return true;
+  };
+  // Many at once, then all but one, which is what most bugs need, and then single ones.
+  for (std::size_t chunk = preempted.size(); chunk >= 2; chunk /= 2) {
+    for (std::size_t start = 0; start < preempted.size(); start += chunk) {
+      if (is_next()) return remove([&](std::size_t rank) { return rank - start < chunk; });
+    }
+  }
+  for (std::size_t kept = 0; kept < preempted.size() && preempted.size() > 2; ++kept) {
+    if (is_next()) return remove([&](std::size_t rank) { return rank != kept; });
   }
   for (std::size_t i = count; i-- > 0;) {
     for (const bool early : {true, false}) {

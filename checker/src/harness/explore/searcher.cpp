@@ -8,8 +8,10 @@
 #include "campaign/policy.h"
 #include "exhaustive/exhaustive.h"
 #include "explore/fresh_runner.h"
-#include "explore/guided_search.h"
 #include "explore/plan.h"
+#include "explore/rotation.h"
+#include "feedback/notebook.h"
+#include "feedback/sounding.h"
 #include "strategies/replay.h"
 
 namespace linsift::checker {
@@ -17,13 +19,15 @@ namespace {
 
 using scheduler::ChoiceKind;
 using scheduler::Effect;
-using scheduler::SearchKind;
 using scheduler::Settings;
 
 constexpr std::uint64_t kWorkBetweenLooks = 4096;  // At the clock.
 // To see that executions repeat, every unit is spot-checked at first, and then one in so many.
 constexpr std::uint64_t kCheckedUnits = 64;
 constexpr std::uint64_t kCheckInterval = 4;
+constexpr std::size_t kShortestSounding = 16;
+constexpr std::uint64_t kMostWorkOfASounding = 6'000'000;
+constexpr std::uint64_t kMostStepsOfASounding = 500'000;  // Half of the step limit.
 
 // Whether the execution had all of the `most` such events that it was allowed.
 bool used_up(const scheduler::Execution& execution, ChoiceKind kind, int most) {
@@ -60,14 +64,18 @@ class Searcher {
 
   void run() {
     while ((unit_ = job_.next()) != nullptr) {
-      runner_->load(unit_->scenario);
+      scenario_ = &unit_->scenario;
+      runner_->load(*scenario_);
       first_.reset();
       wants_first_ = tally_.unit < kCheckedUnits || tally_.unit % kCheckInterval == 0;
       if (task_.exhaustive()) {
         cover();
+      } else if (unit_->pattern) {
+        sound();
       } else {
         sample();
       }
+      tally_.hits = runner_->take_hits();
       if (first_ && !tally_.stop) spot_check(*std::move(first_));
     }
     job_.send(has_run_ ? runner_->diagnostics() : Diagnostics(), std::move(checked_));
@@ -75,28 +83,67 @@ class Searcher {
 
  private:
   void sample() {
+    Notebook notebook(*unit_, tally_.lesson);
     Settings settings = unit_->settings;
-    auto search = search_of(unit_->kind);
+    std::optional<Rotation> rotation(std::in_place, task_, *unit_, settings);
     WeakTrial trial(unit_->executions);
-    while (tally_.counts.executions < unit_->executions && job_.goes_on()) {
-      if (!search->start()) {
-        if (task_.options.strategy != Strategy::kMix) return;
-        search = search_of(SearchKind::kRandom);
-        continue;
+    while (!is_spent() && job_.goes_on()) {
+      const std::optional<Rotation::Turn> turn = rotation->next();
+      if (!turn) return;
+      const Run& run = execute(turn->search, turn->settings);
+      if (notebook.note(*run.execution, turn->settings, tally_.counts.executions)) {
+        rotation->add_seed(tally_.lesson.finds.back().schedule);
       }
-      const Run& run = execute(*search, settings);
-      if (!count(run, settings, true)) return;
+      if (!count(run, turn->settings, true)) return;
       if (settings.lenient && !trial.is_worthwhile_after(run)) {
         settings.weak_memory = settings.lenient = false;
-        search = search_of(unit_->kind);
+        rotation.emplace(task_, *unit_, settings);
       }
     }
   }
 
-  std::unique_ptr<scheduler::Search> search_of(SearchKind kind) const {
-    auto search = make_search(kind, unit_->seed, task_.options.preemptions);
-    if (!unit_->guided) return search;
-    return std::make_unique<GuidedSearch>(task_.guide, std::move(search), unit_->seed);
+  bool is_spent() const {
+    const Counts& counts = tally_.counts;
+    return counts.executions >= unit_->executions ||
+           (counts.executions >= unit_->least_executions &&
+            counts.work >= unit_->most_work.value_or(UINT64_MAX));
+  }
+
+  // Runs ever more of the sequence, for as long as that promises to be cheap. The longest run is
+  // the unit's one execution.
+  void sound() {
+    Notebook notebook(*unit_, tally_.lesson);
+    const Actions& whole = unit_->scenario.before;
+    Scenario part;
+    scenario_ = &part;
+    wants_first_ = false;
+    std::uint64_t last_work = 0;
+    for (std::size_t length = kShortestSounding, done = 0; done < whole.size(); length *= 4) {
+      done = std::min(length, whole.size());
+      part.before.assign(whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(done));
+      runner_->load(part);
+      scheduler::LenientReplay undisturbed({});
+      const Run& run = runner_->run(
+          unit_->settings, undisturbed,
+          {.sites = task_.note_sites, .diagnostics = true, .watch = scheduler::Watch::kProfile});
+      has_run_ = true;
+      notebook.note(*run.execution, unit_->settings, 0);
+      if (run.status == RunStatus::kPassed && unit_->known != nullptr) {
+        tally_.lesson.scenario = part;
+        tally_.lesson.sounding = sounding_of(run.execution->profile, part.before, run.work);
+        tally_.lesson.sounding->pattern = *unit_->pattern;
+      }
+      // The cost may well grow with the square of the length.
+      const std::uint64_t growth =
+          last_work == 0 ? 4 : std::clamp<std::uint64_t>(run.work / last_work, 4, 16);
+      last_work = run.work;
+      const bool is_last = done == whole.size() || run.status != RunStatus::kPassed ||
+                           run.work * growth > kMostWorkOfASounding ||
+                           run.execution->steps * growth > kMostStepsOfASounding || !job_.goes_on();
+      tally_.counts.actions = static_cast<std::uint32_t>(done);
+      if (!count(run, unit_->settings, is_last) || is_last) break;
+    }
+    scenario_ = &unit_->scenario;
   }
 
   void cover() {
@@ -140,8 +187,11 @@ class Searcher {
   }
 
   const Run& execute(scheduler::Search& search, const Settings& settings) {
-    const Run& run =
-        runner_->run(settings, search, {.sites = task_.note_sites, .diagnostics = true});
+    const Run& run = runner_->run(settings, search,
+                                  {.sites = task_.note_sites,
+                                   .diagnostics = true,
+                                   .watch = scheduler::Watch::kFeatures,
+                                   .resume = unit_->resumes});
     search.learn(*run.execution);
     has_run_ = true;
     return run;
@@ -183,7 +233,10 @@ class Searcher {
 
   // Such executions are slow, and the rest of a sampled unit would be much the same.
   bool meet_limit(const Run& run, const Settings& settings) {
-    const LimitHit hit{run.limit, run.message};
+    const bool too_long = unit_->may_be_too_long && run.execution->was_returning &&
+                          run.execution->end == scheduler::End::kStepLimit;
+    const LimitHit hit =
+        too_long ? LimitHit{"long-scenario", ""} : LimitHit{run.limit, run.message};
     add_limits(tally_.limits, {hit});
     const Effect effect = effect_of(hit, task_.options);
     if (effect == Effect::kFatal) tally_.stop = {Stop::Why::kLimit};
@@ -222,7 +275,7 @@ class Searcher {
   }
 
   Sample sample_of(const Run& run, const Settings& settings) const {
-    return {unit_->scenario, {settings, run.execution->choices}, run.fingerprint};
+    return {*scenario_, {settings, run.execution->choices}, run.fingerprint};
   }
 
   const Task& task_;
@@ -231,6 +284,7 @@ class Searcher {
   std::unique_ptr<Runner> runner_;
 
   const Unit* unit_ = nullptr;
+  const Scenario* scenario_ = nullptr;  // That is loaded.
   bool wants_first_ = false;
   std::optional<Sample> first_;    // The unit's first execution that passed.
   std::optional<Sample> checked_;  // The last one that a spot check repeated.

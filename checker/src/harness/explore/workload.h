@@ -19,10 +19,13 @@ class ScenarioWorkload final : public Lifecycle, scheduler::Workload {
   const scheduler::Execution& run(const scheduler::Settings& settings,
                                   scheduler::Strategy& strategy,
                                   const scheduler::RunOptions& options) {
-    reset();
+    const std::size_t skipped = options.start == scheduler::Start::kResume ? starts_[1] : 0;
+    reset(skipped);
+    if (options.start == scheduler::Start::kResume) instance_ = saved_instance_;
     in_hooks_ = 0;
     const scheduler::Execution& execution = engine_.run(*this, settings, strategy, options);
-    for (std::size_t i = 0; i < execution.spans.size(); ++i) {
+    if (execution.saved) saved_instance_ = instance_;
+    for (std::size_t i = skipped; i < execution.spans.size(); ++i) {
       observed_[i].call = execution.spans[i].call;
       observed_[i].ret = execution.spans[i].ret;
     }
@@ -91,6 +94,7 @@ class ScenarioWorkload final : public Lifecycle, scheduler::Workload {
   }
 
   scheduler::Engine& engine_;
+  detail::Instance saved_instance_;
   int in_hooks_ = 0;     // How many threads are.
   std::string message_;  // Here, since a thread that fails is never unwound.
 };

@@ -111,12 +111,16 @@ class Flags::Parser {
     add("--threads", "N", "At most N threads in the parallel part", &Options::threads,
         number<int>(1, kMaxColumns));
     add("--ops", "N", "At most N operations on each", &Options::ops, number<int>(1, kMostOps));
+    add("--max-operations", "N", "At most N in a generated scenario (4096)",
+        &Options::max_operations, number<int>(2, kMaxActions));
     add("--scenario", "TEXT", "Only this one: 'before ; thread | thread ; after'",
         &Options::scenario, nonempty);
     add("--long-run", "N", "One history of N operations, on real threads", &Options::long_run,
         number<std::uint64_t>(2, kLongestRun));
     add("--strategy", absl::StrJoin(strategy_names(), "|"), "How schedules are chosen (mix)",
         &Options::strategy, choice<Strategy>(strategy_names()));
+    add("--feedback", "on|off", "Steer by what executions cover, and find thresholds (on)",
+        &Options::feedback, choice<bool>({"off", "on"}));
     add("--preemptions", "N", "At most N in each execution", &Options::preemptions,
         number<int>(0, kMostPreemptions));
     add("--spurious", "on|off", "Weak compare-exchange failures and wake-ups (on)",
@@ -143,11 +147,15 @@ class Flags::Parser {
     add("--break-at", "STEP", "With --replay, in a debugger: stop at this step", &Options::break_at,
         number<std::uint32_t>(0, UINT32_MAX));
     add("--regressions", "DIR", "Run these saved schedules first", &Options::regressions, nonempty);
+    add("--corpus", "DIR", "Start from what earlier runs learnt, and add to it", &Options::corpus,
+        nonempty);
     add("--out", "DIR", "Where failures are saved (linsift-failures)", &Options::out, nonempty);
     add("--filter", "GLOB", "Only the tests with such a name", &Options::filter, nonempty);
     add("--list", "Print the tests' names, and run nothing", &Options::list);
     add("--json", "Print an object a line, per test", &Options::json);
     add("--junit", "FILE", "Write JUnit XML there, or into DIR/", &Options::junit, nonempty);
+    add("--coverage", "FILE", "Write the lines that ran as LCOV, or as a page for .html",
+        &Options::coverage, nonempty);
   }
 
   // `words` is a string, or a vector in reverse.

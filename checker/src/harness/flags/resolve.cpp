@@ -59,6 +59,7 @@ void check_bounds(const Options& options, Resolver& resolver) {
   resolver.bound("executions", options.executions, 1, kMostExecutions);
   resolver.bound("threads", options.threads, 1, kMaxColumns);
   resolver.bound("ops", options.ops, 1, kMostOps);
+  resolver.bound("max_operations", options.max_operations, 2, kMaxActions);
   resolver.bound("long_run", options.long_run, 2, kLongestRun);
   resolver.bound("preemptions", options.preemptions, 0, kMostPreemptions);
   resolver.bound("jobs", options.jobs, 1, kMostJobs);
@@ -114,6 +115,9 @@ absl::StatusOr<Options> resolve(const Options& defaults, const Flags& flags, Bui
     if (options.memory == Memory::kWeak)
       resolver.forbid("--memory", &Options::memory, "weak " + reason);
     resolver.forbid("--strategy", &Options::strategy, reason);
+    resolver.forbid("--feedback", &Options::feedback, "off " + reason);
+    resolver.forbid("--corpus", &Options::corpus, reason);
+    resolver.forbid("--coverage", &Options::coverage, reason);
     resolver.forbid("--preemptions", &Options::preemptions, reason);
     resolver.forbid("--spurious", &Options::spurious, "off " + reason);
     resolver.forbid("--non-blocking", &Options::non_blocking, reason);
@@ -134,6 +138,10 @@ absl::StatusOr<Options> resolve(const Options& defaults, const Flags& flags, Bui
       resolver.forbid(flag, field, "cannot be used with --replay");
     }
     resolver.forbid("--scenario", &Options::scenario, "cannot be used with --replay");
+    resolver.forbid("--coverage", &Options::coverage, "cannot be used with --replay");
+  }
+  if (options.mode == Mode::kExhaustive || !options.feedback) {
+    resolver.forbid("--corpus", &Options::corpus, "needs a sampling search with feedback");
   }
   if (!options.scenario.empty() && (flags.has("--scenario") || !flags.has("--long-run"))) {
     resolver.forbid("--long-run", &Options::long_run, "cannot be used with --scenario");

@@ -66,9 +66,9 @@ class Lifecycle {
   // Ends the execution, and does not return.
   virtual void fail(FailureKind kind, std::string message) = 0;
 
-  // Before each run.
-  void reset() {
-    for (Observed& seen : observed_) seen = {};
+  // Before each run, which leaves out so many actions.
+  void reset(std::size_t skipped = 0) {
+    for (Observed& seen : std::span(observed_).subspan(skipped)) seen = {};
     instance_ = {};
   }
   void invoke(std::size_t number, detail::Invocation& invocation) {

@@ -18,6 +18,10 @@ constexpr std::size_t kBatch = 32;
 constexpr std::size_t kMaxForPairs = 16;  // Actions, for the passes that are quadratic.
 constexpr std::size_t kMaxUnrelated = 1500;
 constexpr std::size_t kTinyActions = 4;
+// A part longer than this is mostly there to reach a threshold, and every try is slow. So it is cut
+// only into a few pieces, and action by action only at its end.
+constexpr std::size_t kLongPart = 48;
+constexpr std::size_t kPiecesOfALongPart = 4;
 
 // A scenario as the numbers of the actions of another: before, the columns, after.
 using Layout = std::vector<std::vector<std::uint32_t>>;
@@ -38,11 +42,17 @@ class Shrinker {
   }
 
   Scenario run() {
-    constexpr std::array kPasses = {&Shrinker::try_tiny_unrelated, &Shrinker::remove_evenly,
-                                    &Shrinker::remove_chunks,      &Shrinker::move_out,
-                                    &Shrinker::remove_pairs,       &Shrinker::merge_threads,
-                                    &Shrinker::simplify,           &Shrinker::simplify_together,
-                                    &Shrinker::remove_and_move,    &Shrinker::try_smaller_unrelated,
+    constexpr std::array kPasses = {&Shrinker::try_tiny_unrelated,
+                                    &Shrinker::trim_beside_long_before,
+                                    &Shrinker::remove_evenly,
+                                    &Shrinker::remove_chunks,
+                                    &Shrinker::move_out,
+                                    &Shrinker::remove_pairs,
+                                    &Shrinker::merge_threads,
+                                    &Shrinker::simplify,
+                                    &Shrinker::simplify_together,
+                                    &Shrinker::remove_and_move,
+                                    &Shrinker::try_smaller_unrelated,
                                     &Shrinker::try_shuffles};
     for (std::size_t pass = 0; pass < kPasses.size() && !trials_.spent();) {
       (this->*kPasses[pass])();
@@ -89,7 +99,7 @@ class Shrinker {
       return;
     }
     batch_.push_back(std::move(candidate));
-    if (batch_.size() == kBatch || actions_.size() > kMaxActions) flush();
+    if (batch_.size() == kBatch || actions_.size() > 4 * kLongPart) flush();
   }
 
   static Candidate candidate_of(const Layout& layout, const std::vector<Action>& actions) {
@@ -113,6 +123,32 @@ class Shrinker {
   }
   void offer(const Layout& layout) { offer(layout, actions_); }
 
+  // What the rest has to spare goes first, so that it does not wait for the slow tries each time.
+  void trim_beside_long_before() {
+    if (layout_.front().size() <= kLongPart) return;
+    for (std::size_t pieces = 1; pieces <= 2 * kLongPart; pieces *= 2) {
+      for (std::size_t part = layout_.size() - 1; part > 0; --part)
+        remove_pieces(layout_[part], pieces);
+    }
+    move_out();
+    // The threshold may count only one kind of operation.
+    for (std::uint32_t operation = 0; operation < definition_.operations.size(); ++operation) {
+      Layout layout = layout_;
+      std::erase_if(layout.front(),
+                    [&](std::uint32_t number) { return actions_[number].operation == operation; });
+      offer(layout);
+      // With the items left in, the fault may now show at the other end.
+      const auto one =
+          std::ranges::find(actions_, operation, &Action::operation) - actions_.begin();
+      if (layout.front() == layout_.front()) continue;
+      for (std::size_t column = 1; column + 1 < layout.size(); ++column) {
+        Layout other = layout;
+        other[column] = {static_cast<std::uint32_t>(one)};
+        offer(other);
+      }
+    }
+  }
+
   // A long before part fills and drains the container, and to cut it evenly keeps what it leaves
   // there: the first few actions of each operation go.
   void remove_evenly() {
@@ -132,15 +168,28 @@ class Shrinker {
   // what came after the fault cannot have caused it.
   void remove_chunks() {
     for (std::size_t pieces = 1; pieces < 2 * actions_.size(); pieces *= 2) {
-      for (auto part = layout_.rbegin(); part != layout_.rend(); ++part) {
-        if (pieces >= 2 * part->size()) continue;
-        const std::size_t chunk = (part->size() + pieces - 1) / pieces;
-        for (std::size_t end = part->size(); end > 0 && !done(); end -= std::min(end, chunk)) {
-          const std::size_t count = std::min(end, chunk);
-          offer(without(layout_, (*part)[end - count], count));
-        }
-      }
+      for (auto part = layout_.rbegin(); part != layout_.rend(); ++part)
+        remove_pieces(*part, pieces);
     }
+  }
+
+  void remove_pieces(const std::vector<std::uint32_t>& part, std::size_t pieces) {
+    if (pieces >= 2 * part.size()) return;
+    const std::size_t chunk = (part.size() + pieces - 1) / pieces;
+    std::size_t left = part.size() <= kLongPart || pieces <= kPiecesOfALongPart ? pieces : 1;
+    for (std::size_t end = part.size(); end > 0 && left-- > 0 && !done();
+         end -= std::min(end, chunk)) {
+      const std::size_t count = std::min(end, chunk);
+      offer(without(layout_, part[end - count], count));
+    }
+  }
+
+  // Whether the action is in the midst of a long part.
+  bool is_buried(std::size_t number) const {
+    return std::ranges::any_of(layout_, [&](const std::vector<std::uint32_t>& part) {
+      return part.size() > kLongPart && number >= part.front() &&
+             number + kTinyActions < part.back();
+    });
   }
 
   void move_out() {
@@ -164,7 +213,7 @@ class Shrinker {
   void remove_pairs() {
     const std::size_t reach = actions_.size() <= kMaxForPairs ? kMaxForPairs : 1;
     for (std::size_t a = 0; a < actions_.size() && !done(); ++a) {
-      for (std::size_t b = a + 1; b < actions_.size() && b <= a + reach; ++b) {
+      for (std::size_t b = a + 1; b < actions_.size() && b <= a + reach && !is_buried(a); ++b) {
         offer(without(without(layout_, a, 1), b, 1));
       }
     }
@@ -186,7 +235,8 @@ class Shrinker {
   void for_each_simpler(Visit visit) {
     std::size_t number = 0;
     best_.for_each([&](const Action& action, int /*thread*/) {
-      for (std::size_t position = 0; position < action.args.size() && !done(); ++position) {
+      for (std::size_t position = 0; position < action.args.size() && !done() && !is_buried(number);
+           ++position) {
         for (const Value& value : simpler_arguments(definition_, best_, action, position)) {
           visit(number, position, value);
         }

@@ -33,21 +33,24 @@ Progress::Progress(std::string_view test)
     : test_(histories::abbreviated(test, 24)),
       terminal_(on_terminal()),
       start_(Clock::now()),
-      next_(start_ + std::chrono::seconds(1)) {}
+      next_(start_ + std::chrono::seconds(terminal_ ? 1 : 10)) {}
 
 Progress::~Progress() {
   if (drawn_) std::fputs("\r\x1b[K", stderr);
 }
 
 void Progress::show(std::string_view activity, std::uint64_t done, std::uint64_t total) {
-  if (!terminal_) return;
   const Clock::time_point now = Clock::now();
   if (now < next_) return;
-  next_ = now + std::chrono::milliseconds(100);
+  next_ = now + std::chrono::milliseconds(terminal_ ? 100 : 30'000);
   std::string line = test_ + ": " + std::string(activity) + ", ";
   if (total != 0) line += grouped(done) + " of ";
   line += counted(total != 0 ? total : done, "execution") + ", " +
           std::to_string((now - start_) / std::chrono::seconds(1)) + " s";
+  if (!terminal_) {
+    std::fprintf(stderr, "linsift: %s\n", line.c_str());
+    return;
+  }
   std::fprintf(stderr, "\r%s\x1b[K", histories::abbreviated(line, room()).c_str());
   drawn_ = true;
 }

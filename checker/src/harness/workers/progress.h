@@ -1,4 +1,5 @@
-// Progress: one line on standard error, if that is a terminal, once a run has lasted a second.
+// Progress: on standard error. A terminal gets one line that is redrawn, once a run has lasted a
+// second. A log gets a new line after ten seconds, and then one every thirty.
 #pragma once
 
 #include <chrono>

@@ -72,6 +72,13 @@ void add_limits(Json& object, const Findings& findings) {
   if (!subjects.empty()) object.set("limit_subjects", by_name);
 }
 
+Json coverage_json(const CodeCoverage& coverage) {
+  const auto [lines, ran, overlapped] = coverage.totals();
+  Json object = Json::object({{"lines", lines}, {"ran", ran}, {"overlapped", overlapped}});
+  if (coverage.last_new) object.set("last_new", *coverage.last_new);
+  return object;
+}
+
 Json failure_json(const Failure& failure) {
   Json object = Json::object();
   add_failure(object, failure);
@@ -125,6 +132,7 @@ std::string run_json(const TestRun& run) {
     for (const Failure& failure : *findings.further_failures) failures.push(failure_json(failure));
     object.set("failures", failures);
   }
+  if (findings.coverage) object.set("coverage", coverage_json(*findings.coverage));
   if (findings.overlapped) object.set("overlapped", *findings.overlapped);
   if (findings.suppressed_races) object.set("suppressed_races", *findings.suppressed_races);
   return object.text();

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "execution/limits.h"
+#include "results/coverage.h"
 #include "results/failure.h"
 #include "results/mutant.h"
 
@@ -38,6 +39,7 @@ struct Findings {
   std::optional<std::uint64_t> pruned;
   std::optional<std::uint64_t> overlapped;  // On real threads: executions in which operations did.
   std::optional<std::uint64_t> suppressed_races;
+  std::optional<CodeCoverage> coverage;  // Of a search on simulated threads.
   std::optional<MutationRun> mutation;
   std::optional<CutOff> cut_off;
   std::optional<Failure> failure;  // Exactly if it failed.

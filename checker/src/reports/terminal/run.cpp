@@ -34,6 +34,20 @@ std::string outcomes_text(const Outcomes& outcomes) {
   return text;
 }
 
+std::string coverage_text(const CodeCoverage& coverage) {
+  const auto [lines, ran, overlapped] = coverage.totals();
+  std::string text = "  Coverage: ";
+  if (lines == 0) {
+    text += "lines were not counted, which needs -g and -fsanitize-coverage=trace-pc";
+  } else {
+    absl::StrAppendFormat(&text, "%s of %s ran (%d%%), %s during another operation (%d%%)",
+                          grouped(ran), counted(lines, "line"), 100 * ran / lines,
+                          grouped(overlapped), 100 * overlapped / lines);
+  }
+  if (coverage.last_new) text += "; last new at execution " + grouped(*coverage.last_new);
+  return text + ".\n";
+}
+
 }  // namespace
 
 std::string message_text(const TestRun& run) {
@@ -47,6 +61,9 @@ std::string run_text(const TestRun& run, bool color) {
   if (!findings.summary.empty()) text += ": " + printable(findings.summary);
   text += "\n";
   for (const std::string& note : findings.notes) text += "  " + printable(note) + "\n";
+  if (findings.coverage && findings.status == TestStatus::kPassed) {
+    text += coverage_text(*findings.coverage);
+  }
   text += outcomes_text(findings.outcomes);
   if (findings.failure) text += "\n" + report_text(*findings.failure, color);
   if (findings.repair) text += section_text(repair_section(*findings.repair), color);

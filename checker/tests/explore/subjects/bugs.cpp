@@ -34,6 +34,7 @@ linsift::Test<T> stack(const char* name, bool with_model = true) {
   if (with_model) test.model(models::stack());
   test.op("push", &T::push, gen::unique());
   test.op("pop", &T::pop);
+  if constexpr (requires { T::kNodes; }) test.options().max_operations = T::kNodes - 1;
   return test;
 }
 

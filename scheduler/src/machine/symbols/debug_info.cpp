@@ -4,6 +4,7 @@
 #include <dwarf.h>
 
 #include <algorithm>
+#include <bit>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -179,6 +180,39 @@ std::vector<Scope> scopes_at(std::uintptr_t address) {
   }
   std::ranges::reverse(scopes);
   return scopes;
+}
+
+std::vector<std::pair<std::uintptr_t, SourceLine>> statements_in(Range code) {
+  Binary* binary = binary_at(code.begin);
+  auto root = binary != nullptr ? root_at(*binary, code.begin - binary->bias()) : std::nullopt;
+  Dwarf_Lines* rows = nullptr;
+  std::size_t count = 0;
+  if (!root || dwarf_getsrclines(&*root, &rows, &count) != 0) return {};
+  const auto start_of = [&](std::size_t row) {
+    Dwarf_Addr address = 0;
+    dwarf_lineaddr(dwarf_onesrcline(rows, row), &address);
+    return address + binary->bias();
+  };
+  std::size_t at = 0;
+  for (std::size_t step = std::bit_ceil(count); step > 0; step /= 2) {
+    if (at + step <= count && start_of(at + step - 1) < code.begin) at += step;
+  }
+  std::vector<std::pair<std::uintptr_t, SourceLine>> statements;
+  absl::flat_hash_map<const char*, std::string> paths;
+  for (; at < count && start_of(at) < code.end; ++at) {
+    Dwarf_Line* row = dwarf_onesrcline(rows, at);
+    bool begins = false;
+    bool ends = false;
+    int line = 0;
+    dwarf_linebeginstatement(row, &begins);
+    dwarf_lineendsequence(row, &ends);
+    dwarf_lineno(row, &line);
+    if (!begins || ends || line == 0) continue;
+    const auto [path, is_new] = paths.try_emplace(dwarf_linesrc(row, nullptr, nullptr));
+    if (is_new) path->second = source_line(*root, path->first, line).file;
+    statements.emplace_back(start_of(at), SourceLine{path->second, line});
+  }
+  return statements;
 }
 
 std::string_view producer_at(std::uintptr_t address) {

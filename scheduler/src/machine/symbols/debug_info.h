@@ -9,9 +9,11 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "execution/trace.h"
+#include "platform/modules.h"
 
 namespace linsift::scheduler::symbols {
 
@@ -23,6 +25,8 @@ struct Scope {
 
 // Innermost first. Empty without debug information.
 std::vector<Scope> scopes_at(std::uintptr_t address);
+// Where the statements in one function's code begin, by address.
+std::vector<std::pair<std::uintptr_t, SourceLine>> statements_in(Range code);
 // The options with which g++ compiled the code at this address, after its own name.
 std::string_view producer_at(std::uintptr_t address);
 // The variable that starts at this address, or at this offset in the executable's thread-locals.

@@ -69,6 +69,24 @@ std::vector<Call> calls_in(Range function, Range code) {
   return calls;
 }
 
+std::vector<BasicBlock> blocks_in(Range function, Range code,
+                                  const std::function<bool(std::uintptr_t)>& is_hook) {
+  std::vector<BasicBlock> blocks;
+  // What lies between a jump and the next hook only prepares for that hook's block.
+  std::uintptr_t after_jump = 0;
+  each_instruction(function.begin, original_code(function), [&](const Instruction& instruction) {
+    if (!instruction.branches()) return;
+    const std::uintptr_t target = instruction.target();
+    if (instruction.is_call() &&
+        is_hook(target != 0 ? slot_behind(target, code) : instruction.relative_address())) {
+      const std::uintptr_t begin = after_jump != 0 ? after_jump : instruction.address();
+      blocks.push_back({blocks.empty() ? function.begin : begin, instruction.next()});
+    }
+    after_jump = instruction.is_call() ? 0 : instruction.next();
+  });
+  return blocks;
+}
+
 bool calls_through(Range function, Range code, std::span<const std::uintptr_t> slots) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(function.begin);
   for (std::size_t at = 1; at + 4 < function.size() + 1; ++at) {

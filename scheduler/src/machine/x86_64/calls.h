@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -21,6 +22,16 @@ struct Call {
 
 // Those whose target is fixed, with the jumps that leave the function.
 std::vector<Call> calls_in(Range function, Range code);
+
+// A basic block that begins with a call of the coverage hook. It ends where the next begins.
+struct BasicBlock {
+  std::uintptr_t begin = 0;
+  std::uintptr_t hook = 0;  // That call's return address.
+};
+
+// By address. `is_hook` is asked of the slots that it calls through.
+std::vector<BasicBlock> blocks_in(Range function, Range code,
+                                  const std::function<bool(std::uintptr_t)>& is_hook);
 
 // Whether it calls through one of these slots, which are in order. It is quick enough to ask of
 // every function, as it decodes nothing: other bytes would have to spell the slot's exact address.

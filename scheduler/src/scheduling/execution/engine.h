@@ -14,6 +14,7 @@
 
 #include "execution/end.h"
 #include "execution/limits.h"
+#include "execution/reach.h"
 #include "execution/schedule.h"
 #include "execution/strategy.h"
 #include "execution/trace.h"
@@ -57,6 +58,24 @@ struct Execution {
   // Of every switching access and its value. Comparable between forks of one process.
   std::uint64_t fingerprint = 0;
   std::vector<std::uint64_t> step_fingerprints;  // The same before each step, if tracing.
+  // If it was watched: those that no run has had since Engine::take_hits.
+  std::vector<Feature> features;
+  std::vector<OperationFeature> profile;  // By operation, for Watch::kProfile.
+  bool was_returning = false;             // An operation returned in its second half.
+  bool saved = false;                     // For Start::kSave: it can be resumed.
+};
+
+enum class Watch : std::uint8_t {
+  kNothing,
+  kFeatures,
+  kProfile,  // Slower, and for a run on one thread.
+};
+
+enum class Start : std::uint8_t {
+  kWhole,
+  kSave,    // It is abandoned once Workload::before has returned, and that state is kept if it can
+            // be.
+  kResume,  // It goes on from the state last saved, which must be under the same settings.
 };
 
 struct RunOptions {
@@ -65,6 +84,8 @@ struct RunOptions {
   // Slower; finds the races that ThreadSanitizer would forget. A tracing strategy implies it.
   bool every_race = false;
   std::uint32_t break_at = 0;  // Raises SIGTRAP at the access with this Event::number.
+  Watch watch = Watch::kNothing;
+  Start start = Start::kWhole;
 };
 
 // One atomic operation or fence in the user's source.
@@ -91,6 +112,11 @@ class Engine {
   // Of all runs in this process. These read debug information, so they take milliseconds.
   virtual std::vector<LimitHit> limits() = 0;
   virtual std::vector<AtomicSite> atomic_sites() = 0;
+  // Of the watched runs since the last call.
+  virtual Hits take_hits() = 0;
+  // For hits of this process or its forks. It takes nothing over. Only with `whole_files` does it
+  // have compare-exchanges, and lines that are not reachable.
+  virtual std::vector<CoveredLine> lines_of(const Hits& hits, bool whole_files) = 0;
 
   // For workloads. Between these two the thread is simulated. Operations are numbered from 0.
   // One that `may_block` is not held to Settings::non_blocking.

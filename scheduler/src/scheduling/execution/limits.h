@@ -69,6 +69,7 @@ inline constexpr auto kLimits = [] {
     {"outside-wait", kInconclusive, kInconclusive, kNone, "an execution ended in a {}, but it may have been waiting for an outside thread, which the scheduler cannot run. Start threads inside the test, or use the stress build", OnFailure::kInconclusive},
 
     // Bounds of the search.
+    {"long-scenario", kNote, kNone, kNone, "executions of some long generated scenarios were not counted, as they reached the step limit while their operations were still returning"},
     {"sampled-values", kNone, kNote, kNone, "3 values stood for a generator that has too many to list"},
     {"fairness", kNone, kNote, kNone, "a thread that kept yielding was made to let others run"},
     {"spurious-bound", kNone, kNote, kNone, "no execution had more than {}"},

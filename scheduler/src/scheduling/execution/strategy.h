@@ -26,6 +26,8 @@ struct ThreadChoice {
   // see such a step; `enabled` is that one thread.
   bool forced = false;
   std::uint16_t tag = 0;  // What Choice::tag will be.
+  // Where in the code `current` has stopped. It means nothing in another process.
+  std::uint64_t place = 0;
   // By thread: its next switching access. A kCall stands for one that is not known yet.
   const Access* pending = nullptr;
 };

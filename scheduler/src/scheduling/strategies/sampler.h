@@ -4,6 +4,11 @@
 //   void start(Random&, std::uint32_t picks);  // `picks` is how many a long execution has.
 //   int pick(const ThreadChoice&, ThreadSet allowed, Random&);
 //   static constexpr bool kPreemptsOften;
+//
+// One that holds threads back on purpose also has these:
+//
+//   void learn(const Execution&);
+//   std::uint32_t patience() const;  // For so many picks, it alone chooses.
 #pragma once
 
 #include <algorithm>
@@ -31,7 +36,11 @@ class Sampler final : public Search {
     return true;
   }
 
-  void learn(const Execution& /*execution*/) override {
+  void learn(const Execution& execution) override {
+    if constexpr (requires { policy_.patience(); }) {
+      policy_.learn(execution);
+      long_execution_ = std::max(kLongExecution, policy_.patience());
+    }
     // Rises at once and sinks slowly: a late step that is never drawn is worse than a wasted draw.
     usual_picks_ = std::max(picks_, learned_ ? usual_picks_ - usual_picks_ / 64 : 0);
     learned_ = true;
@@ -57,7 +66,7 @@ class Sampler final : public Search {
   // A policy can hold one thread back for ever while others wait for it in loops that count, and so
   // look like progress. A long execution therefore gets some even draws.
   int pick(const ThreadChoice& choice, const ThreadSet& allowed) {
-    if (picks_ > kLongExecution && !choice.yielding && picks_ % 64 == 0) [[unlikely]] {
+    if (picks_ > long_execution_ && !choice.yielding && picks_ % 64 == 0) [[unlikely]] {
       return any_of(allowed, random_);
     }
     return policy_.pick(choice, allowed, random_);
@@ -76,6 +85,7 @@ class Sampler final : public Search {
   int preemptions_left_ = 0;
   std::uint32_t picks_ = 0;
   std::uint32_t usual_picks_ = 16;
+  std::uint32_t long_execution_ = kLongExecution;
   bool learned_ = false;
   ValueOdds odds_;
   Policy policy_;

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "strategies/delay.h"
 #include "strategies/depth_first.h"
 #include "strategies/pct.h"
 #include "strategies/pos.h"
@@ -25,6 +26,7 @@ constexpr auto kSearches = std::to_array<SearchRow>({
     {"pos", make<Sampler<Pos>>, 2},
     {"surw", make<Sampler<Surw>>, 2},
     {"dfs", make<DepthFirst>, 0},  // Not drawn: the plan gives it the scenarios that are small.
+    {"delay", make<Sampler<Delay>>, 1},
 });
 
 }  // namespace

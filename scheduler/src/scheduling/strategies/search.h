@@ -27,7 +27,7 @@ class Search : public Strategy {
 };
 
 // The number of a row of search_table(). Only those that code asks for need a name here.
-enum class SearchKind : std::uint8_t { kRandom, kPct, kPos, kSurw, kDepthFirst };
+enum class SearchKind : std::uint8_t { kRandom, kPct, kPos, kSurw, kDepthFirst, kDelay };
 
 struct SearchRow {
   std::string_view name;  // For --strategy, and in the pass line.

@@ -15,6 +15,9 @@ constexpr std::size_t kLargeBlock = 2 * machine::kPageSize;
 // Past this, dropping the pages is cheaper than writing them, since few of them are touched.
 constexpr std::size_t kMostFilled = std::size_t{1} << 20;
 
+// To put a block back takes as long as to copy so many bytes.
+constexpr std::size_t kWorkOfABlock = 128;
+
 constexpr std::uintptr_t round_up(std::uintptr_t value, std::uintptr_t multiple) {
   return (value + multiple - 1) & ~(multiple - 1);
 }
@@ -44,6 +47,38 @@ void Arena::reset() {
   count_ = 0;
   bytes_ = 0;
   freed_.clear();
+}
+
+bool Arena::save(Image& image) const {
+  // Less than thread 0's share, so that it cannot have gone on to another span.
+  constexpr std::size_t kMostSaved = std::size_t{8} << 20;
+  image.used = used_;
+  image.spans = {used_ != 0 ? small_[0] : Span(), large_};
+  for (std::size_t i = 0; i < image.spans.size(); ++i) {
+    const Span& span = image.spans[i];
+    if (span.top - span.begin > kMostSaved) return false;
+    const auto* const bytes = static_cast<const std::byte*>(pointer_to(span.begin));
+    image.contents[i].assign(bytes, bytes + (span.top - span.begin));
+  }
+  image.blocks.assign(blocks_.begin(), blocks_.begin() + count_);
+  image.freed = freed_;
+  return true;
+}
+
+void Arena::load(const Image& image) {
+  used_ = image.used;
+  if (used_ != 0) small_[0] = image.spans[0];
+  large_ = image.spans[1];
+  for (std::size_t i = 0; i < image.spans.size(); ++i) {
+    std::ranges::copy(image.contents[i], static_cast<std::byte*>(pointer_to(image.spans[i].begin)));
+    bytes_ += image.contents[i].size();
+  }
+  for (const Block& block : image.blocks) {
+    std::fill(index_of(block.address), index_of(block.address + block.capacity - 1) + 1, count_);
+    blocks_[count_++] = block;
+    bytes_ += block.capacity + kWorkOfABlock;
+  }
+  freed_ = image.freed;
 }
 
 std::size_t Arena::capacity_for(std::size_t size) {

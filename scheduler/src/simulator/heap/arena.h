@@ -39,10 +39,26 @@ struct Block {
 
 class Arena {
  public:
+  struct Span {
+    std::uintptr_t begin = 0;
+    std::uintptr_t top = 0;
+    std::uintptr_t end = 0;
+  };
+  // Of a heap that only thread 0 has used.
+  struct Image {
+    ThreadSet used = 0;
+    std::array<Span, 2> spans;  // Its small blocks, and the large ones.
+    std::array<std::vector<std::byte>, 2> contents;
+    std::vector<Block> blocks;
+    std::vector<std::uint32_t> freed;
+  };
+
   // False if the addresses are taken.
   bool map();
   // Forgets every block.
   void reset();
+  bool save(Image& image) const;  // False if it is too large.
+  void load(const Image& image);  // Just after reset().
   std::size_t used() const { return bytes_; }
   std::span<Block> blocks() { return {blocks_.data(), count_}; }
 
@@ -81,12 +97,6 @@ class Arena {
   static std::size_t capacity_for(std::size_t size);
 
  private:
-  struct Span {
-    std::uintptr_t begin = 0;
-    std::uintptr_t top = 0;
-    std::uintptr_t end = 0;
-  };
-
   // Large blocks are kept apart, in granules of a page, so that indexing them stays cheap.
   std::uint32_t* index_of(std::uintptr_t address) const {
     if (address < machine::kLargeHeap) return index_ + (address - machine::kSmallHeap) / kGranule;

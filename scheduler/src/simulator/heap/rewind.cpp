@@ -59,6 +59,20 @@ std::size_t Rewind::restore() {
   return restored;
 }
 
+std::vector<Rewind::Copy> Rewind::changes(std::uintptr_t thread_pointer) const {
+  std::vector<Copy> copies;
+  const auto add = [&](Range range) {
+    copies.push_back({range, {bytes_at(range.begin), bytes_at(range.end)}});
+  };
+  for (const Copy& copy : copies_) add(copy.range);
+  for (const Range& range : log_) add(range);
+  for (const Module* module : with_locals_) {
+    const std::uintptr_t block = thread_pointer + module->local_offset;
+    add({block, block + module->local_size});
+  }
+  return copies;
+}
+
 void Rewind::restore_locals(std::uintptr_t thread_pointer) const {
   for (const Module* module : with_locals_) {
     auto* block = static_cast<std::byte*>(pointer_to(thread_pointer + module->local_offset));

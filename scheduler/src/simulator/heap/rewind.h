@@ -16,6 +16,11 @@ namespace linsift::scheduler {
 
 class Rewind {
  public:
+  struct Copy {
+    Range range;
+    std::vector<std::byte> bytes;
+  };
+
   // The state to come back to is the present one.
   void snapshot(const Modules& modules);
   // Call it before the write.
@@ -25,15 +30,13 @@ class Rewind {
   // What the run has written outside the statics that are copied whole.
   std::span<const Range> written() const { return log_; }
 
+  // The present contents of all that the run may have changed, with one thread's own variables.
+  std::vector<Copy> changes(std::uintptr_t thread_pointer) const;
+
   // Gives a thread's thread-local variables the values that a new thread has.
   void restore_locals(std::uintptr_t thread_pointer) const;
 
  private:
-  struct Copy {
-    Range range;
-    std::vector<std::byte> bytes;
-  };
-
   std::vector<Copy> copies_;
   std::vector<const Module*> with_locals_;
   std::vector<Range> log_;

@@ -86,6 +86,7 @@ void shared_plain(const Access& access, bool continues_copy, bool is_volatile) {
   const bool tears = write && switches && !local && access.size >= kSmallestTorn &&
                      access.size <= PendingWrite::kMostTorn;
   if (local || !(switches || repeating)) {
+    if (rt.watcher.profiles()) rt.watcher.see_address(self, access);
     describe_plain(access, rt.tracer.emit(access), false);
     return tell_loops(access, write, repeating);
   }
@@ -226,6 +227,15 @@ void note_wide_atomic(const void* bytes, std::size_t size) {
     machine::translate_assembly_around(site);
   }
   if (mode.sanitized && calls.depth() <= kMostSanitizedDepth) sanitizer::enter_function(caller);
+}
+
+// With no Hook, which would change the thread's site only in the executions that come here.
+[[gnu::noinline]] void enter_block_slowly(std::uintptr_t site) {
+  mode.simulating = false;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  rt.watcher.add_block(me(), site);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  mode.simulating = true;
 }
 
 [[gnu::noinline]] void leave_slowly(std::uintptr_t site) {

@@ -11,6 +11,7 @@ void finish_pending_write();
 void finish_volatile(const PendingWrite& write);
 void enter_slowly(std::uintptr_t caller, std::uintptr_t site, std::uintptr_t frame);
 void leave_slowly(std::uintptr_t site);
+void enter_block_slowly(std::uintptr_t site);
 
 // So many shared reads with no atomic among them may be a loop on a plain flag, which must get to
 // switch whatever the settings say.
@@ -64,6 +65,7 @@ template <class Describe>
     }
     rt.stalls.note_progress();
   }
+  if (rt.watcher.is_on()) rt.watcher.see(self, access, outcome.doubtful);
   if (RawEvent* event = rt.tracer.emit(access)) describe(*event);
   tell_loops(access, outcome.changed, repeats != 0);
   if (repeats != 0) [[unlikely]] {
@@ -205,6 +207,16 @@ template <bool kWrite>
     return enter_slowly(caller, site, frame);
   }
   me().calls.enter(caller, frame);
+}
+
+[[gnu::always_inline]] inline void enter_block(std::uintptr_t site) {
+  if (!mode.simulating) [[unlikely]] {
+    return note_outside(site);
+  }
+  if (rt.watcher.is_on() && (rt.watcher.profiles() || !rt.watcher.try_block(me(), site)))
+      [[unlikely]] {
+    enter_block_slowly(site);
+  }
 }
 
 [[gnu::always_inline]] inline void leave_function(std::uintptr_t site) {

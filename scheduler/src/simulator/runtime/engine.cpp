@@ -13,6 +13,7 @@
 #include "runtime/lifetime.h"
 #include "runtime/sim.h"
 #include "strategies/replay.h"
+#include "symbols/covered_lines.h"
 #include "symbols/describe.h"
 
 namespace linsift::scheduler {
@@ -95,7 +96,10 @@ class FiberEngine final : public Engine {
       const Execution first = rt.execution;
       Replay again(first.choices);
       workload.restart();
-      run_once(workload, settings, again, options, kTrySuspects);
+      RunOptions unwatched = options;
+      unwatched.watch = Watch::kNothing;
+      run_once(workload, settings, again, unwatched, kTrySuspects);
+      rt.execution.features = first.features;
       rt.execution.limits.add(first.limits);
     }
     return rt.execution;
@@ -113,6 +117,10 @@ class FiberEngine final : public Engine {
     return hits;
   }
   std::vector<AtomicSite> atomic_sites() override { return rt.sites.list(); }
+  Hits take_hits() override { return rt.watcher.take_hits(); }
+  std::vector<CoveredLine> lines_of(const Hits& hits, bool whole_files) override {
+    return covered_lines(hits, whole_files, ran_outside);
+  }
 
   void begin_operation(int operation, bool may_block) override {
     const sim::Hook hook(0);
@@ -129,6 +137,8 @@ class FiberEngine final : public Engine {
     self.private_bytes = std::max(self.private_bytes, contexts::kStackEnd);
     self.operation = operation;
     self.may_block = may_block;
+    self.last_block = 0;
+    rt.watcher.set_busy(self, true);
     std::vector<OperationSpan>& spans = rt.execution.spans;
     while (std::ssize(spans) <= operation) spans.emplace_back();
     spans[operation].call = ++stamp_;
@@ -146,6 +156,9 @@ class FiberEngine final : public Engine {
     rt.execution.spans[self.operation].ret = ++stamp_;
     if (WeakMemory* model = sim::weak_memory()) model->returned(self.id, self.operation);
     rt.tracer.emit(AccessKind::kReturn, self.operation);
+    rt.watcher.set_busy(self, false);
+    if (rt.watcher.profiles()) rt.watcher.end_operation(self.operation);
+    last_return_ = effort();
     self.operation = -1;
     self.picked = false;
   }
@@ -190,13 +203,14 @@ class FiberEngine final : public Engine {
     }
     reset(settings, strategy, options, pass);
     foreign::begin_run();
-    start_first_thread(workload);
+    start_first_thread(workload, options.start);
     contexts::switch_to(0);
     execution.thread = std::exchange(mode.me, nullptr)->id;
     execution.threads = rt.threads.started().size();
     execution.steps = rt.threads.steps() - rt.stalls.confirming_steps();
     execution.limits.add(rt.ordering.limits());
     if (execution.end == End::kFinished) rt.memory.find_overflows();
+    execution.was_returning = last_return_ > effort() / 2;
     if (settings.leaks && execution.end == End::kFinished) rt.memory.find_leaks();
     collect_threads();
     rt.tracer.finish();
@@ -209,11 +223,13 @@ class FiberEngine final : public Engine {
       }
     }
     execution.bulk += rt.plain_accesses + rt.memory.restore() / 64;
+    if (execution.saved) saved_stamp_ = stamp_;
   }
 
   void reset(const Settings& settings, Strategy& strategy, const RunOptions& options,
              RaceDetector::Pass pass) {
-    stamp_ = 0;
+    stamp_ = options.start == Start::kResume ? saved_stamp_ : 0;
+    last_return_ = 0;
     rt.settings = &settings;
     rt.plain_accesses = 0;
     rt.choices.reset(strategy, settings);
@@ -226,10 +242,14 @@ class FiberEngine final : public Engine {
     rt.ordering.reset(settings.weak_memory, pass);
     contexts::show_to_debugger(rt.tracer.records());
     rt.sites.reset(settings, options.note_sites);
+    rt.watcher.reset(options.watch);
     rt.slow.all_plain = rt.tracer.records() || mode.sanitized;
     rt.slow.shared_plain = settings.plain_switches || rt.choices.traces();
     rt.slow.calls = rt.slow.shared_plain || mode.sanitized;
+    rt.slow.shared_plain |= rt.watcher.profiles();
   }
+
+  static std::uint64_t effort() { return std::uint64_t{rt.threads.steps()} + rt.plain_accesses; }
 
   // It keeps what it has allocated.
   static void clear(Execution& execution) {
@@ -240,11 +260,16 @@ class FiberEngine final : public Engine {
     execution.step_fingerprints.clear();
     execution.steps = execution.preemptions = execution.accesses = execution.reorderings = 0;
     execution.fingerprint = execution.bulk = 0;
+    execution.features.clear();
+    execution.profile.clear();
+    execution.saved = false;
     execution.limits = {};
   }
 
   std::string_view obstacle_;
   std::uint32_t stamp_ = 0;
+  std::uint32_t saved_stamp_ = 0;
+  std::uint64_t last_return_ = 0;   // The effort by then.
   std::vector<LimitHit> subjects_;  // Of all runs.
 };
 

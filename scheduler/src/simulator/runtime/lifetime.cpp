@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "linsift/random.h"
+#include "runtime/checkpoint.h"
 #include "runtime/contexts.h"
 #include "runtime/sim.h"
 
@@ -16,12 +17,15 @@ namespace {
 struct Process {
   Workload* workload = nullptr;
   int columns = 0;
+  Start start = Start::kWhole;
   int next_thread = 0;
   unsigned keys = 0;
   Random random{1};
 };
 
 Process process;
+Process saved_process;
+Checkpoint checkpoint;
 constinit std::array<void (*)(void*), 2 * sim::kFirstSimulatedKey> key_destructors{};
 
 // The calling thread does what no loop that merely waits would.
@@ -75,9 +79,22 @@ void leave_user_code() {
   me().site = me().frame = 0;
 }
 
+void save_and_stop() {
+  saved_process = process;
+  rt.execution.saved = checkpoint.save();
+  end_run(End::kAbandoned, "the before part has ended");
+}
+
 void run_workload() {
-  process.workload->before();
-  leave_user_code();
+  if (process.start == Start::kResume) {
+    process = saved_process;
+    checkpoint.restore();
+  } else {
+    process.workload->before();
+    leave_user_code();
+    rt.watcher.set_busy(me(), false);
+    if (process.start == Start::kSave) save_and_stop();
+  }
   if (process.columns > 0) {
     for (int id = 1; id <= process.columns; ++id) start_child(id);
     // It waits for all at once, which spares a choice after each.
@@ -125,6 +142,7 @@ void live() {
   Thread& self = me();
   rt.ordering.begin_thread();
   if (self.start != nullptr) {
+    rt.watcher.set_busy(self, true);
     const sim::UserCode user;
     try {
       self.value = self.start(self.value);
@@ -141,6 +159,7 @@ void live() {
   rt.tracer.emit(AccessKind::kExit, self.id);
   rt.ordering.end_thread(self);
   rt.threads.finish(self);
+  rt.watcher.set_busy(self, false);
   if (self.start != nullptr) {
     sim::wake(AccessKind::kJoin, self.id);
   } else if (self.id == 0) {
@@ -151,9 +170,9 @@ void live() {
   rt.threads.pass();
 }
 
-void start_first_thread(Workload& workload) {
+void start_first_thread(Workload& workload, Start start) {
   const int columns = workload.columns();
-  process = {.workload = &workload, .columns = columns, .next_thread = columns + 1};
+  process = {.workload = &workload, .columns = columns, .start = start, .next_thread = columns + 1};
   mode.me = &rt.threads.start(0);
   rt.memory.start_thread(me());
   rt.ordering.fork_from_host(me());
@@ -169,6 +188,7 @@ Thread& sim::spawn(void* (*start)(void*), void* argument) {
   finish_write();
   note_work();
   me().stack_lent = true;
+  rt.watcher.set_busy(me(), true);
   me().picked = false;
   Thread& thread = start_child(free_number());
   ++rt.execution.accesses;
@@ -182,9 +202,11 @@ void sim::join(Thread& thread) {
   note_work();
   const Access access{.address = static_cast<std::uintptr_t>(thread.id), .kind = AccessKind::kJoin};
   me().picked = false;
+  const bool busy = rt.watcher.set_busy(me(), false);
   // To try a join that cannot succeed would be a step that does nothing.
   if (rt.threads.unfinished().has(thread.id)) rt.threads.block({.on = access, .holder = thread.id});
   rt.threads.switch_point(me(), access);
+  rt.watcher.set_busy(me(), busy);
   joined(thread);
 }
 

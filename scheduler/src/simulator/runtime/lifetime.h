@@ -9,7 +9,7 @@ namespace linsift::scheduler {
 void live();
 
 // From the host, before and after each run.
-void start_first_thread(Workload& workload);
+void start_first_thread(Workload& workload, Start start);
 void collect_threads();
 
 }  // namespace linsift::scheduler

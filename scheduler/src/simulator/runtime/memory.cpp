@@ -1,6 +1,8 @@
 // Memory's checks. Its allocator is in allocation.cpp.
 #include "runtime/memory.h"
 
+#include <cstring>
+
 #include "absl/strings/str_cat.h"
 #include "heap/leaks.h"
 #include "processor.h"
@@ -27,6 +29,22 @@ std::size_t Memory::restore() { return rewind_.restore() + arena_.used(); }
 
 void Memory::start_thread(const Thread& thread) const {
   rewind_.restore_locals(contexts::thread_pointer(thread.id));
+}
+
+bool Memory::save(const Thread& thread, Image& image) const {
+  if (!arena_.save(image.heap)) return false;
+  image.rest = rewind_.changes(contexts::thread_pointer(thread.id));
+  image.may_encode_pointers = may_encode_pointers_;
+  return true;
+}
+
+void Memory::load(const Image& image) {
+  arena_.load(image.heap);
+  for (const auto& [range, bytes] : image.rest) {
+    will_write(range.begin, range.size());
+    std::memcpy(pointer_to(range.begin), bytes.data(), bytes.size());
+  }
+  may_encode_pointers_ = image.may_encode_pointers;
 }
 
 void Memory::reject(const Access& access, const Block* block) {

@@ -17,11 +17,20 @@ namespace linsift::scheduler {
 
 class Memory {
  public:
+  // All that a run on one thread has written so far.
+  struct Image {
+    Arena::Image heap;
+    std::vector<Rewind::Copy> rest;
+    bool may_encode_pointers = false;
+  };
+
   // False if there is no room. The state to come back to after each run is the present one.
   bool take_over();
   void reset(HeapPolicy policy);
   std::size_t restore();  // Answers how many bytes the run cost to set up and put back.
   void start_thread(const Thread& thread) const;
+  bool save(const Thread& thread, Image& image) const;  // False if it is too large.
+  void load(const Image& image);                        // Just after reset().
 
   const Modules& modules() const { return modules_; }
   bool is_constant(std::uintptr_t address) const { return constants_.contains(address); }

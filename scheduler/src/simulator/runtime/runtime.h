@@ -18,6 +18,7 @@
 #include "runtime/stalls.h"
 #include "runtime/thread.h"
 #include "runtime/tracer.h"
+#include "runtime/watcher.h"
 
 namespace linsift::scheduler {
 
@@ -52,6 +53,7 @@ struct Runtime {
   Ordering ordering;
   Sites sites;
   EnteredFunctions entered;
+  Watcher watcher;
   Scheduler threads;
 };
 

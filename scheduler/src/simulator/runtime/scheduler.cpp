@@ -66,6 +66,7 @@ void Scheduler::finish(const Thread& thread) {
                       .current = self.id,
                       .preemptible = preemptible,
                       .yielding = yielding,
+                      .place = self.site != 0 ? self.place() : 0,
                       .pending = pending_.data()};
   const int thread = rt.choices.pick_thread(choice);
   const bool preempts = preemptible && thread != self.id;

@@ -29,6 +29,7 @@ class Scheduler {
   const ThreadSet& held() const { return held_; }
   ThreadSet enabled() const { return runnable_ & ~held_; }
   std::uint32_t steps() const { return steps_; }
+  void skip_steps(std::uint32_t steps) { steps_ += steps; }
   // Whether the running step was taken for want of an enabled thread.
   bool is_forced() const { return forced_; }
   // Under --non-blocking, whether it may not wait for another thread now.

@@ -159,6 +159,8 @@ inline void will_write(std::uintptr_t address, std::size_t size) {
 // Function entry and exit. These make their own Hook where they need one.
 inline void enter_function(std::uintptr_t caller, std::uintptr_t site, std::uintptr_t frame);
 inline void leave_function(std::uintptr_t site);
+// The start of a basic block, simulated or not.
+inline void enter_block(std::uintptr_t site);
 
 // Order between threads.
 

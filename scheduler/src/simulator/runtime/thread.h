@@ -107,6 +107,10 @@ struct ThreadState {
   // Tracer: its last event.
   int last_event = -1;
 
+  // Watcher.
+  std::uintptr_t last_block = 0;
+  bool busy = false;
+
   // Hooks, for the two halves of one call.
   bool weak_exchange = false;      // Its next compare-exchange is a weak one.
   bool failed_spuriously = false;  // Its last one did, in code compiled by clang.

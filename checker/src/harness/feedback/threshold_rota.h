@@ -1,0 +1,43 @@
+// ThresholdRota: which threshold is raced next, if any.
+//
+// Each gets some visits whatever they cost, out of a fixed grant, so that a costly growth is raced
+// before the budget is gone. Beyond that they share a part of the search's work.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "feedback/knowledge.h"
+
+namespace linsift::checker {
+
+class ThresholdRota {
+ public:
+  // A visit has so many `executions`. If it `resumes`, they share one run of the before part.
+  ThresholdRota(std::uint64_t grant, std::uint64_t executions, bool resumes)
+      : grant_(grant), executions_(executions), resumes_(resumes) {}
+
+  // An index into `thresholds`, which may only have grown since the last call.
+  std::optional<std::size_t> next(std::span<const Threshold> thresholds);
+
+ private:
+  struct Account {
+    std::uint64_t cost = 0;  // Of a visit.
+    std::uint64_t granted_visits = 0;
+    std::uint64_t standing = 0;  // Rises with each visit. The lowest goes next.
+  };
+
+  std::uint64_t cost_of(const Threshold& threshold) const;
+
+  std::uint64_t grant_;
+  std::uint64_t executions_;
+  bool resumes_;
+  std::vector<Account> accounts_;
+  std::uint64_t income_ = UINT64_MAX;  // For each turn: what an ordinary unit costs.
+  std::uint64_t savings_ = 0;
+};
+
+}  // namespace linsift::checker
