@@ -1,4 +1,4 @@
-# Install rules and the Debian package. Every path in the install is relative, so it can be moved.
+# Install rules. Every path in the install is relative, so it can be moved.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
@@ -9,11 +9,17 @@ endif()
 set_target_properties(${libraries} PROPERTIES SOVERSION 0 INSTALL_RPATH_USE_LINK_PATH ON)
 set_target_properties(linsift_cli PROPERTIES EXPORT_NAME cli INSTALL_RPATH_USE_LINK_PATH ON)
 
+# Where the archive keeps the libraries that these need. An old-style run path holds for theirs too.
+file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(${libraries} PROPERTIES INSTALL_RPATH $ORIGIN/linsift)
+set_target_properties(linsift_cli PROPERTIES INSTALL_RPATH $ORIGIN/${lib_from_bin}/linsift)
+set_property(TARGET ${libraries} linsift_cli APPEND PROPERTY LINK_OPTIONS LINKER:--disable-new-dtags)
+
 # A compiler with a sysroot of its own cannot find the libraries that ours need, and need not.
 target_link_options(linsift INTERFACE $<INSTALL_INTERFACE:LINKER:--allow-shlib-undefined>)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/linsift)
-install(TARGETS ${libraries} linsift_cli EXPORT linsift
+install(TARGETS ${libraries} linsift_cli EXPORT linsift RUNTIME_DEPENDENCY_SET private_libraries
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT linsift NAMESPACE linsift:: FILE linsiftTargets.cmake DESTINATION ${package_folder})
 install(DIRECTORY histories/include/ scheduler/include/ checker/include/ TYPE INCLUDE
@@ -28,11 +34,8 @@ write_basic_package_version_file(linsiftConfigVersion.cmake COMPATIBILITY AnyNew
 install(FILES cmake/LinsiftTest.cmake ${PROJECT_BINARY_DIR}/linsiftConfig.cmake
   ${PROJECT_BINARY_DIR}/linsiftConfigVersion.cmake DESTINATION ${package_folder})
 
-set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The linsift developers")
-set(CPACK_STRIP_FILES ON)
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++ | clang, cmake (>= 3.25)")
-include(CPack)
+file(RELATIVE_PATH prefix_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+configure_file(cmake/linsift.pc.in linsift.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/linsift.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+include(${CMAKE_CURRENT_LIST_DIR}/Packages.cmake)

@@ -5,7 +5,7 @@ if(NOT LINSIFT_SCHEDULER)
   return()
 endif()
 
-foreach(check installed fetched subdirectory plain_commands debian_package)
+foreach(check installed fetched subdirectory plain_commands packages)
   add_test(NAME consumer.${check} COMMAND Python3::Interpreter
     ${CMAKE_CURRENT_SOURCE_DIR}/consume.py ${check} ${PROJECT_BINARY_DIR})
   set_tests_properties(consumer.${check} PROPERTIES TIMEOUT 1800 COST 100)

@@ -28,6 +28,7 @@ PLANTED = {
         "unlocked_read": "data-race",
     },
 }
+WITH_PLANTED = f"-DPLANTED={SOURCE}/examples/planted/planted.cpp"
 
 
 def git(folder: Path, *arguments: str) -> None:
@@ -95,6 +96,21 @@ def check_is_a_guest(scratch: Path) -> None:
             assert not re.search(r" -(W|fsanitize|O|std)", entry["command"]), entry
 
 
+def check_planted(scratch: Path) -> None:
+    for build, bugs in PLANTED.items():
+        test = (scratch / f"build/planted_{build}", "--json", "--filter")
+        for name, kind in bugs.items():
+            assert f'"kind":"{kind}"' in run(*test, name, cwd=scratch, code=1), name
+            run(*test, f"{name}_fixed", "--executions", "2000", cwd=scratch)
+
+
+def other_compiler(build: Path, scratch: Path) -> None:
+    """With the compiler that CXX names, which need not be the one that built linsift."""
+    configure(scratch, f"-DCMAKE_PREFIX_PATH={install(build, scratch)}", WITH_PLANTED)
+    play_pull_request(scratch)
+    check_planted(scratch)
+
+
 def installed(build: Path, scratch: Path) -> None:
     prefix = f"-DCMAKE_PREFIX_PATH={install(build, scratch)}"
     refusal = configure(scratch, prefix, "-DCMAKE_CXX_FLAGS=-fsanitize=address", code=None)
@@ -110,16 +126,12 @@ def fetched(_: Path, scratch: Path) -> None:
     configure(
         scratch,
         f"-DLINSIFT_URL=file://{remote}",
-        f"-DPLANTED={SOURCE}/examples/planted/planted.cpp",
+        WITH_PLANTED,
         "-DCMAKE_CXX_COMPILER=clang++",
     )
     check_is_a_guest(scratch)
     play_pull_request(scratch)
-    for build, bugs in PLANTED.items():
-        test = (scratch / f"build/planted_{build}", "--json", "--filter")
-        for name, kind in bugs.items():
-            assert f'"kind":"{kind}"' in run(*test, name, cwd=scratch, code=1), name
-            run(*test, f"{name}_fixed", "--executions", "2000", cwd=scratch)
+    check_planted(scratch)
 
 
 def subdirectory(_: Path, scratch: Path) -> None:
@@ -133,28 +145,59 @@ def subdirectory(_: Path, scratch: Path) -> None:
 
 
 def plain_commands(build: Path, scratch: Path) -> None:
+    """Those of today's manual, and of each release's."""
     page = (SOURCE / "docs/building.md").read_text()
-    script = re.findall(r"^```sh\n(.*?)^```", page, re.DOTALL | re.MULTILINE)[-1]
+    today = re.findall(r"^```sh\n(.*?)^```", page, re.DOTALL | re.MULTILINE)[-1]
+    released = [file.read_text() for file in SOURCE.glob("checker/tests/released/*/commands.sh")]
+    assert released
     shutil.copy(SOURCE / "examples/broken_stack.cpp", scratch / "test.cpp")
     shutil.copytree(SOURCE / "examples/planted", scratch / "planted")
-    run("bash", "-ec", script, cwd=scratch, env={"prefix": str(install(build, scratch))})
-    for program in ("explore", "races"):
-        run(scratch / f"test_{program}", cwd=scratch, code=1)
-    # Whether real threads meet the bug is up to the machine.
-    assert run(scratch / "test_stress", "--list", cwd=scratch).strip() == "broken_stack"
+    prefix = install(build, scratch)
+    for script in (today, *released):
+        run("bash", "-ec", script, cwd=scratch, env={"prefix": str(prefix)})
+        for program in ("explore", "races"):
+            run(scratch / f"test_{program}", cwd=scratch, code=1)
+        # Whether real threads meet the bug is up to the machine.
+        assert run(scratch / "test_stress", "--list", cwd=scratch).strip() == "broken_stack"
+    for flag, advice in (("-std=c++17", "-std=c++20"), ("-D_GLIBCXX_DEBUG", "plain libstdc++")):
+        compiler = ("g++", "-std=c++20", flag, f"-I{prefix}/include", "-fsyntax-only")
+        printed = run(*compiler, "test.cpp", cwd=scratch, code=None)
+        assert printed.count("error:") == 1 and advice in printed, printed
 
 
-def debian_package(build: Path, scratch: Path) -> None:
+def run_from_meson(prefix: Path, scratch: Path) -> Path:
+    (package,) = prefix.rglob("linsift.pc")
+    env = {"CXX": f"{prefix}/bin/linsift-c++", "PKG_CONFIG_PATH": str(package.parent)}
+    folder = scratch / f"meson-{prefix.name}"
+    run("meson", "setup", folder, SOURCE / "cmake/tests/consumer", cwd=scratch, env=env)
+    run("ninja", cwd=folder)
+    assert '"complete":true' in run(
+        "./mailbox", "--json", "--mode", "exhaustive", "--ops", "1", cwd=folder
+    )
+    return folder / "mailbox"
+
+
+def packages(build: Path, scratch: Path) -> None:
     run("cpack", "-B", scratch, cwd=build)
     (package,) = scratch.glob("*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends", cwd=scratch)
     for library in ("libabsl", "libboost-fiber", "libdw", "libsimdjson"):
         assert library in depends, depends
-    assert "/bin/linsift\n" in run("dpkg-deb", "--contents", package, cwd=scratch)
+    run("dpkg-deb", "--extract", package, "root", cwd=scratch)
+    run_from_meson(scratch / "root/usr", scratch)
+
+    (archive,) = scratch.glob("*.tar.gz")
+    moved = scratch / "moved"
+    moved.mkdir()
+    run("tar", "-xf", archive, "--strip-components=1", cwd=moved)
+    for program in (run_from_meson(moved, scratch), moved / "bin/linsift"):
+        loaded = run("ldd", program, cwd=scratch)
+        private = re.findall(r"lib(?:absl|boost|simdjson|Zy)\S* => (\S+)", loaded)
+        assert private and all(path.startswith(str(moved)) for path in private), loaded
 
 
 if __name__ == "__main__":
-    CHECKS = (installed, fetched, subdirectory, plain_commands, debian_package)
+    CHECKS = (installed, other_compiler, fetched, subdirectory, plain_commands, packages)
     with tempfile.TemporaryDirectory() as name_of_scratch:
         check = next(check for check in CHECKS if check.__name__ == sys.argv[1])
         check(Path(sys.argv[2]), Path(name_of_scratch))

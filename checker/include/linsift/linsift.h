@@ -2,6 +2,9 @@
 // smallest scenario that shows it. Start at linsift/test.h.
 #pragma once
 
+// clang-format off
+#include "linsift/toolchain.h"
+// clang-format on
 #include "linsift/check.h"
 #include "linsift/gen.h"
 #include "linsift/history_file.h"
