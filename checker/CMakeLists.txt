@@ -40,6 +40,7 @@ target_link_options(linsift PRIVATE LINKER:-Bsymbolic LINKER:--as-needed
   $<$<CXX_COMPILER_ID:GNU>:LINKER:--no-undefined>)  # clang leaves sanitizers to the executable.
 
 include(src/command_line/command_line.cmake)
+include(src/ways_in/ways_in.cmake)
 include(src/reports/page/page.cmake)
 
 if(LINSIFT_TESTING)

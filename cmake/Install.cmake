@@ -24,7 +24,13 @@ install(TARGETS ${libraries} linsift_cli EXPORT linsift RUNTIME_DEPENDENCY_SET p
 install(EXPORT linsift NAMESPACE linsift:: FILE linsiftTargets.cmake DESTINATION ${package_folder})
 install(DIRECTORY histories/include/ scheduler/include/ checker/include/ TYPE INCLUDE
   FILES_MATCHING PATTERN *.h)
-install(FILES cmake/boost_lockfree.supp DESTINATION ${CMAKE_INSTALL_DATADIR}/linsift)
+install(FILES cmake/boost_lockfree.supp cmake/compiler-flags checker/src/ways_in/gtest_main.cpp
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/linsift)
+if(LINSIFT_SCHEDULER)
+  install(TARGETS linsift_run DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  install(PROGRAMS ${PROJECT_BINARY_DIR}/installed/linsift-cc
+    ${PROJECT_BINARY_DIR}/installed/linsift-c++ TYPE BIN)
+endif()
 install(PROGRAMS cmake/assembler/as DESTINATION ${CMAKE_INSTALL_DATADIR}/linsift/assembler)
 install(FILES LICENSE README.md TYPE DOC)
 

@@ -1,4 +1,4 @@
-# linsift_add_test and linsift_instrument: see docs/building.md.
+# linsift_add_test, linsift_add_program and linsift_instrument: see docs/building.md.
 
 # The functions keep these policies, whatever the project that calls them has set.
 cmake_policy(VERSION 3.25)
@@ -43,20 +43,19 @@ function(_linsift_add_hooks target)
   endif()
   _linsift_refuse_other_sanitizers(${target})
   get_property(header GLOBAL PROPERTY LINSIFT_INSTRUMENT_HEADER)
-  # g++'s built-in memcpy would bypass the hooks. Calls that are merged or turned into jumps would
-  # be cited by the wrong line.
-  set(gnu -Wno-tsan -fno-ipa-icf -fno-crossjumping -fno-tree-tail-merge
-    -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset)
-  # Volatile accesses get hooks of their own, and our `as` marks each asm statement.
-  list(APPEND gnu --param=tsan-distinguish-volatile=1)
-  set(clang "SHELL:-mllvm -tsan-distinguish-volatile" -fno-integrated-as -fsanitize-coverage=no-prune)
   get_property(assembler GLOBAL PROPERTY LINSIFT_ASSEMBLER_FOLDER)
-  set(both "SHELL:-include \"${header}\"" "-B${assembler}/")
-  target_compile_options(${target} PRIVATE
-    -fsanitize=thread -fsanitize-coverage=trace-pc
-    -mcx16 -g -fno-lto -fno-plt -fno-optimize-sibling-calls -U_FORTIFY_SOURCE
-    "$<$<COMPILE_LANGUAGE:C,CXX>:${both}>" "$<$<CXX_COMPILER_ID:GNU>:${gnu}>"
-    "$<$<CXX_COMPILER_ID:Clang>:${clang}>")
+  file(READ "${assembler}/../compiler-flags" text)
+  foreach(name flags gnu_flags clang_flags)
+    string(REGEX MATCH "\n${name}=\"([^\"]*)\"" line "${text}")
+    string(REGEX REPLACE "[ \n]+" " " ${name} "${CMAKE_MATCH_1}")
+  endforeach()
+  set(both "SHELL:-fsanitize=thread ${flags} -include \"${header}\"" "-B${assembler}/")
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${both}>")
+  foreach(language C CXX)
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANG_AND_ID:${language},GNU>:SHELL:${gnu_flags}>"
+      "$<$<COMPILE_LANG_AND_ID:${language},Clang>:SHELL:${clang_flags}>")
+  endforeach()
 endfunction()
 
 function(_linsift_twin_name out target)
@@ -165,6 +164,18 @@ function(_linsift_link_scheduler target build)
   target_link_libraries(${target} PRIVATE ${ARGN} atomic)
 endfunction()
 
+# It is compiled here, against the GoogleTest that this project uses. It is no archive, so that a
+# main() of the user's, which would run the cases unexplored, is a link error.
+function(_linsift_add_gtest_main)
+  if(NOT TARGET GTest::gtest)
+    find_package(GTest REQUIRED)
+  endif()
+  get_property(source GLOBAL PROPERTY LINSIFT_GTEST_MAIN)
+  add_library(linsift_gtest_main OBJECT EXCLUDE_FROM_ALL "${source}")
+  add_library(linsift::gtest_main ALIAS linsift_gtest_main)
+  target_link_libraries(linsift_gtest_main PUBLIC linsift::linsift GTest::gtest)
+endfunction()
+
 # Makes NAME_explore, NAME_races and NAME_stress, and lists in `out` the builds that it made.
 function(_linsift_add_programs name out)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "SUPPRESSIONS" "SOURCES;LIBRARIES;BUILDS")
@@ -174,6 +185,9 @@ function(_linsift_add_programs name out)
     set(arg_BUILDS stress)
   endif()
   set(${out} ${arg_BUILDS} PARENT_SCOPE)
+  if(linsift::gtest_main IN_LIST arg_LIBRARIES AND NOT TARGET linsift::gtest_main)
+    _linsift_add_gtest_main()
+  endif()
 
   foreach(build IN LISTS arg_BUILDS)
     set(target ${name}_${build})
@@ -219,5 +233,29 @@ function(linsift_add_test name)
     if(build STREQUAL stress)
       set_tests_properties(${name}.${build} PROPERTIES PROCESSORS 2)
     endif()
+  endforeach()
+endfunction()
+
+function(linsift_add_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;BUILDS;FLAGS;ARGS")
+  if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES OR NOT "${arg_BUILDS}" MATCHES "^(explore|races|;)*$")
+    message(FATAL_ERROR "usage: linsift_add_program(NAME SOURCES ... [LIBRARIES ...] [ARGS ...] "
+      "[FLAGS ...] [BUILDS explore races])")
+  endif()
+  if(NOT arg_BUILDS)
+    set(arg_BUILDS explore races)
+  endif()
+  add_executable(${name} ${arg_SOURCES})
+  _linsift_add_hooks(${name})
+  _linsift_instrumented_twins(libraries ${arg_LIBRARIES})
+  _linsift_link_scheduler(${name} explore ${libraries})
+  if(TARGET linsift_run)
+    add_dependencies(${name} linsift_run linsift_cli)
+  endif()
+  set(races_flag --races)
+  foreach(build IN LISTS arg_BUILDS)
+    add_test(NAME ${name}.${build}
+      COMMAND linsift::cli run ${${build}_flag} ${arg_FLAGS} -- $<TARGET_FILE:${name}> ${arg_ARGS})
+    set_tests_properties(${name}.${build} PROPERTIES LABELS "linsift;${build}")
   endforeach()
 endfunction()

@@ -1,6 +1,7 @@
-# The `linsift` command. It needs no scheduler and no harness.
+# The `linsift` command. It links no scheduler and no harness.
 linsift_sources(cli_sources src/command_line cli)
 add_executable(linsift_cli ${cli_sources})
+add_executable(linsift::cli ALIAS linsift_cli)
 linsift_strict(linsift_cli)
 linsift_unite_folders(linsift_cli)
 set_target_properties(linsift_cli PROPERTIES

@@ -11,11 +11,13 @@ string(LENGTH "${abseil_namespace}" abseil_length)
 
 linsift_component(linsift_weak ROOT src/simulator FOLDERS weak USES linsift_scheduling)
 
-linsift_sources(sources src/simulator heap races runtime blocking hooks libraries foreign)
+linsift_sources(sources src/simulator heap races runtime blocking hooks system libraries foreign)
 add_library(linsift_fibers SHARED ${sources})
 add_library(linsift::fibers ALIAS linsift_fibers)
 linsift_strict(linsift_fibers)
 linsift_unite_folders(linsift_fibers)
+# It has no headers, so what links it may be in C or in any standard of C++.
+set_target_properties(linsift_fibers PROPERTIES INTERFACE_COMPILE_FEATURES "")
 set_target_properties(linsift_fibers PROPERTIES
   EXPORT_NAME fibers CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_compile_definitions(linsift_fibers PRIVATE

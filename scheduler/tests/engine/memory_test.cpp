@@ -210,8 +210,15 @@ TEST(Crashes, EachEndsItsExecutionAlone) {
             kPasses);
 }
 
-TEST(Determinism, EntropyIsRefused) {
-  EXPECT_EQ(explore([] { std::random_device()(); }, {}, 1), Ends{End::kUnsupported});
+TEST(Determinism, EntropyFollowsTheSettings) {
+  const auto draws_even = [] { require(std::random_device()() % 2 == 0); };
+  Ends all;
+  for (std::uint64_t entropy = 0; entropy < 16; ++entropy) {
+    const Ends ends = explore(draws_even, {.entropy = entropy}, 3);
+    EXPECT_EQ(ends.size(), 1);
+    all.insert(ends.begin(), ends.end());
+  }
+  EXPECT_EQ(all, (Ends{End::kFinished, End::kAssertion}));
 }
 
 TEST(Determinism, AScheduleReplays) {

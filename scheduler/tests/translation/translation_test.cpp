@@ -83,6 +83,8 @@ class Recorder final : public Observer {
     note("fence", std::to_string(static_cast<int>(order)));
   }
   void pause(std::uintptr_t) override { note("pause"); }
+  std::uint64_t draw_entropy(std::uintptr_t) override { return 0; }
+  int current_processor(std::uintptr_t) override { return 0; }
   std::uint64_t read_cycle_counter(std::uintptr_t) override { return note("counter"), 0; }
   std::optional<long> system_call(std::uintptr_t, long number,
                                   const std::array<long, 6>& in) override {

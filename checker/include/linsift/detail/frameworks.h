@@ -5,9 +5,7 @@
 // only if the framework's classes are complete by then.
 #pragma once
 
-#include <new>
 #include <string>
-#include <type_traits>
 
 #include "linsift/detail/catch2.h"
 #include "linsift/require.h"
@@ -28,30 +26,15 @@ class GoogleTestRelay final : public Listener {
  public:
   static void install() {
     UnitTest& unit = *UnitTest::GetInstance();
-    const auto* const test = unit.current_test_info();
     unit.listeners().Release(unit.listeners().default_result_printer());
-    unit.listeners().Append(
-        new GoogleTestRelay(test != nullptr ? *test->result() : unit.ad_hoc_test_result()));
+    unit.listeners().Append(new GoogleTestRelay);
   }
 
   void OnTestPartResult(const Part& part) override {
-    forget_parts();
     if (!part.failed()) return;
     linsift::require(false, std::string(part.file_name() != nullptr ? part.file_name() : "") + ":" +
                                 std::to_string(part.line_number()) + ": " + part.summary());
   }
-
- private:
-  using Parts = std::decay_t<decltype(UnitTest::GetInstance()->ad_hoc_test_result())>;
-
-  explicit GoogleTestRelay(const Parts& parts) : parts_(const_cast<Parts*>(&parts)) {
-    forget_parts();
-  }
-
-  // GoogleTest keeps each part, in memory that under the scheduler ends with the execution.
-  void forget_parts() { new (parts_) Parts; }
-
-  Parts* parts_;
 };
 
 template <class Late, class Listener = testing::EmptyTestEventListener>

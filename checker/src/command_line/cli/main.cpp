@@ -9,6 +9,7 @@
 
 #include "absl/strings/match.h"
 #include "cli/check_command.h"
+#include "cli/run_command.h"
 #include "formats/parse_value.h"
 #include "models/catalog.h"
 #include "text/escape.h"
@@ -105,6 +106,7 @@ Exit run_command_line(int argc, char** argv) {
   CLI::App app("Checks that histories of concurrent operations are linearizable.", "linsift");
   app.set_version_flag("--version", "linsift " LINSIFT_VERSION);
   CLI::App& check = *app.add_subcommand("check", "Check history files against a model");
+  app.add_subcommand("run", kRunSummary);
   CheckCommand command;
   RawFlags raw;
   declare(check, command, raw);
@@ -129,6 +131,10 @@ Exit run_command_line(int argc, char** argv) {
 }  // namespace linsift::checker
 
 int main(int argc, char** argv) {
+  // Its flags are the harness's to read.
+  if (argc > 1 && std::string_view(argv[1]) == "run") {
+    return linsift::checker::run_program(argv[0], {argv + 2, argv + argc});
+  }
   constexpr std::array kCodes = {0, 3, 1, 2};  // In the order of Exit.
   return kCodes[static_cast<std::size_t>(linsift::checker::run_command_line(argc, argv))];
 }

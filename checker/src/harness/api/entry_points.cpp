@@ -1,4 +1,6 @@
 // run_main() and run(): from flags to results, and where those are printed.
+#include "api/entry_points.h"
+
 #include <errno.h>
 
 #include <algorithm>
@@ -151,19 +153,16 @@ TestRun run_embedded(const Definition& test) {
   return run;
 }
 
-int run_command(int argc, const char* const* argv, std::span<const detail::Runnable* const> tests) {
-  const std::span<const char* const> words(argv, argc);
-  const absl::StatusOr<Flags> flags = read_flags(words.subspan(argc > 0 ? 1 : 0));
+int obey(std::span<const char* const> words, std::span<const Definition* const> all,
+         std::span<const Definition* const> offered, const Launch& launch) {
+  const absl::StatusOr<Flags> flags = read_flags(words);
   if (!flags.ok()) return complain(flags.status());
   if (!flags->help().empty()) {
     print(stdout, flags->help());
     return 0;
   }
 
-  std::vector<const Definition*> all;
-  all.reserve(tests.size());
-  for (const detail::Runnable* const test : tests) all.push_back(&test->definition());
-  const auto chosen = select_tests(all, *flags);
+  const auto chosen = select_tests(offered, *flags);
   if (!chosen.ok()) return complain(chosen.status());
   const Options options = run_options(*chosen, *flags);
   if (options.list) {
@@ -177,11 +176,18 @@ int run_command(int argc, const char* const* argv, std::span<const detail::Runna
   for (const std::string& warning : stray_regressions(all, *flags)) {
     print(stderr, "linsift: warning: " + warning + "\n");
   }
-  return run_selected(*chosen, *flags, options,
-                      {.program = argc > 0 ? argv[0] : program_invocation_name});
+  return run_selected(*chosen, *flags, options, launch);
 }
 
 }  // namespace
+
+int run_command(std::span<const char* const> words, std::span<const Definition* const> all,
+                std::span<const Definition* const> offered, const Launch& launch) {
+  const int code = obey(words, all, offered, launch);
+  const absl::Status written = check_output();
+  return written.ok() ? code : complain(written);
+}
+
 }  // namespace linsift::checker
 
 namespace linsift::detail {
@@ -189,9 +195,11 @@ namespace linsift::detail {
 int run_all(int argc, const char* const* argv, std::span<const Runnable* const> tests,
             Prologue prologue) {
   checker::Worker::set_prologue(prologue);
-  const int code = checker::run_command(argc, argv, tests);
-  const absl::Status written = checker::check_output();
-  return written.ok() ? code : checker::complain(written);
+  std::vector<const checker::Definition*> all;
+  all.reserve(tests.size());
+  for (const Runnable* const test : tests) all.push_back(&test->definition());
+  return checker::run_command(std::span(argv, argc).subspan(argc > 0 ? 1 : 0), all, all,
+                              {.program = argc > 0 ? argv[0] : program_invocation_name});
 }
 
 Result Runnable::run_with(Prologue prologue) const {

@@ -1,5 +1,7 @@
 #include "api/present.h"
 
+#include <algorithm>
+#include <iterator>
 #include <sstream>
 #include <utility>
 #include <vector>
@@ -62,13 +64,19 @@ void explain_against_model(const Definition& definition, Failure& failure) {
 
 std::vector<std::string> flags_to_repeat(const Definition& definition, const Options& options,
                                          const Failure& failure) {
-  if (!failure.saved.schedule.empty()) return {"--replay", failure.saved.schedule};
-  std::vector<std::string> flags = {
-      "--filter", absl::StrReplaceAll(definition.name,
-                                      {{"\\", "\\\\"}, {"*", "\\*"}, {"?", "\\?"}, {"[", "\\["}})};
+  std::vector<std::string> flags;
   const auto add = [&](const char* flag, std::string value) {
     flags.insert(flags.end(), {flag, std::move(value)});
   };
+  for (const std::string& allowance : options.allow) {
+    if (allowance.starts_with("outside-effect")) add("--allow", allowance);
+  }
+  if (!failure.saved.schedule.empty()) {
+    add("--replay", failure.saved.schedule);
+    return flags;
+  }
+  add("--filter", absl::StrReplaceAll(definition.name,
+                                      {{"\\", "\\\\"}, {"*", "\\*"}, {"?", "\\?"}, {"[", "\\["}}));
   if (options.mode == Mode::kStress && this_build() == Build::kRaces) add("--mode", "stress");
   if (failure.weak_memory) add("--memory", "weak");
   if (options.volatile_atomic) flags.emplace_back("--volatile atomic");
@@ -85,6 +93,10 @@ std::vector<std::string> flags_to_repeat(const Definition& definition, const Opt
 }
 
 std::vector<std::string> command(const Launch& launch, std::vector<std::string> flags) {
+  if (!launch.launcher.empty()) {
+    flags.insert(flags.begin(), launch.launcher.begin(), launch.launcher.end());
+    return flags;
+  }
   if (!launch.embedded) {
     flags.insert(flags.begin(), launch.program);
     return flags;
@@ -128,6 +140,9 @@ void present(const Definition& definition, const Options& options, const Launch&
     save(saved.original, ".original.jsonl", history_file(definition, failure.original->history));
   }
   failure.shown.command = command(launch, flags_to_repeat(definition, options, failure));
+  if (definition.unchanged) {
+    std::ranges::copy(definition.unchanged->arguments, std::back_inserter(failure.shown.command));
+  }
   save(saved.page, ".html", report_page(failure));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "linsift/options.h"
 #include "results/findings.h"
@@ -13,6 +14,7 @@ namespace linsift::checker {
 struct Launch {
   std::string program;
   bool embedded = false;  // In another framework, so that flags go in LINSIFT_FLAGS.
+  std::vector<std::string> launcher = {};  // If any, what comes before the flags in its place.
 };
 
 void present(const Definition& definition, const Options& options, const Launch& launch,

@@ -7,6 +7,7 @@
 #include "api/drive.h"
 #include "api/validate.h"
 #include "campaign/policy.h"
+#include "execution/engine.h"
 #include "flags/resolve.h"
 #include "output/coverage_file.h"
 #include "output/save.h"
@@ -34,6 +35,12 @@ Findings stopped_by(const Options& options, const LimitHit& hit) {
 absl::StatusOr<Findings> drive_safely(const Definition& definition, const Options& options) {
   if (interrupted()) return stopped_by(options, {"interrupted", ""});
   collect_observations(nullptr);
+  if (definition.unchanged && definition.unchanged->select) definition.unchanged->select();
+  if (scheduler::Engine* const engine = scheduler::engine()) {
+    engine->allow_outside([options](const std::string& call) {
+      return effect_of({"outside-effect", call}, options) < scheduler::Effect::kInconclusive;
+    });
+  }
   try {
     return drive(definition, options);
   } catch (const std::bad_alloc&) {
@@ -85,6 +92,11 @@ TestRun run_test(const Definition& definition, const Flags& flags, const Launch&
   std::vector<std::string> notes;
   const absl::StatusOr<Options> options = resolve(definition.options, flags, this_build(), notes);
   if (!options.ok()) return refuse_test(definition, options.status());
+  if (definition.unchanged && options->mode == Mode::kStress) {
+    return refuse_test(
+        definition, absl::InvalidArgumentError("--mode stress cannot put its state back between "
+                                               "rounds: run it without linsift for real threads"));
+  }
   if (const absl::Status flaw = validate(definition); !flaw.ok())
     return refuse_test(definition, flaw);
   absl::Status written = add_to_coverage_file(options->coverage, {});

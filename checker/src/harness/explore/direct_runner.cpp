@@ -38,7 +38,7 @@ DirectRunner::DirectRunner(const Definition& definition, Channel* channel)
     : definition_(definition),
       channel_(channel),
       engine_(*scheduler::engine()),
-      workload_(definition, engine_, true),
+      workload_(definition, engine_, true, channel),
       judge_(definition, [this](const Actions& actions) { return run_alone(actions); }),
       alone_(definition, engine_, false) {
   workload_.load(scenario_);
@@ -152,6 +152,7 @@ void DirectRunner::run_and_judge(const scheduler::Settings& settings, scheduler:
   run_.status = RunStatus::kPassed;
   run_.work = work_of(execution, engine_.detects_races());
   if (resumes) run_.work -= std::min(run_.work, checkpoint_->work);
+  if (definition_.unchanged) run_.work += definition_.unchanged->overhead;
   run_.message.clear();
   if (!run_.outcomes.empty()) run_.outcomes.clear();
   collect_observations(&run_.outcomes);
@@ -196,7 +197,9 @@ void DirectRunner::judge_end() {
       return leave_unchecked("waiting-at-step-limit", "");
     leave_unchecked("step-limit", run_.execution->message + whereabouts());
   } else if (end == End::kUnsupported) {
-    leave_unchecked("unsupported", run_.execution->message);
+    const bool began = run_.execution->threads > 0;
+    leave_unchecked(run_.execution->obstacle,
+                    run_.execution->message + (began ? whereabouts() : ""));
   } else if (end == End::kAbandoned) {
     run_.status = RunStatus::kAbandoned;
   } else if (!waits) {
@@ -365,6 +368,7 @@ Failure DirectRunner::failure() {
   evidence.preemptions = run_.execution->preemptions;
   evidence.thread = judged ? -1 : run_.execution->thread;
   failure.trace = trace_;
+  failure.output = workload_.output();
   if (trace_ && judged && !definition_.model) failure.explanation = judge_.explain(history_);
   return failure;
 }

@@ -61,6 +61,17 @@ std::string bounds_text(const Task& task, const Counts& counts) {
   return bounds.empty() ? "" : " (" + absl::StrJoin(bounds, "; ") + ")";
 }
 
+// Gives an execution up at the first choice between threads.
+class ThreadWatch final : public scheduler::Strategy {
+ public:
+  int pick_thread(const scheduler::ThreadChoice& /*choice*/) override { return kAbandon; }
+  int pick_value(const scheduler::ValueChoice& choice) override {
+    return choice.kind == scheduler::ChoiceKind::kLoop
+               ? static_cast<int>(scheduler::LoopChoice::kRun)
+               : 0;
+  }
+};
+
 class Exploration {
  public:
   explicit Exploration(Task task) : task_(std::move(task)) {
@@ -68,6 +79,7 @@ class Exploration {
   }
 
   absl::StatusOr<Survey> run() {
+    if (std::optional<Findings> alone = run_if_threadless()) return Survey{*std::move(alone), {}};
     std::optional<Tally> stopped = search();
     if (stopped && !triage(*stopped)) {
       task_.isolated = true;
@@ -91,6 +103,27 @@ class Exploration {
   }
 
  private:
+  // Most cases of an existing suite start no thread, and one execution says all about those.
+  std::optional<Findings> run_if_threadless() const {
+    if (!task_.definition.unchanged || task_.note_sites) return std::nullopt;
+    FreshRunner runner(task_);
+    runner.load(task_.fixed.front());
+    ThreadWatch watch;
+    const Run& run = runner.run(task_.settings, watch, {.diagnostics = true});
+    if (run.status != RunStatus::kPassed || run.execution->threads > 1) return std::nullopt;
+    Findings findings;
+    findings.executions = 1;
+    findings.summary = "1 execution";
+    findings.outcomes = run.outcomes;
+    findings.limits = runner.diagnostics().limits;
+    findings.limits.push_back({"no-thread", ""});
+    if (task_.exhaustive()) {
+      findings.complete = run.execution->choices.empty() && !run.execution->limits.has("entropy");
+      findings.pruned = 0;
+    }
+    return findings;
+  }
+
   std::optional<Tally> search() {
     Totals before = totals_;
     std::optional<Tally> stopped = run_search(task_, deadline_, totals_);

@@ -63,7 +63,7 @@ std::unique_ptr<Runner> make_runner(const Task& task, Channel& channel) {
 
 WorkerOptions runner_worker_options(const Task& task) {
   if (task.isolated) return {};  // Its own forks are watched.
-  return {.hang_timeout = task.options.hang_timeout};
+  return {.hang_timeout = task.options.hang_timeout, .wake_signal = scheduler::kEndSleepSignal};
 }
 
 std::string loss_text(const WorkerEvent& event) {

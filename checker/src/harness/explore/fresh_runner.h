@@ -19,7 +19,9 @@ class FreshRunner final : public Runner {
   // What the user's code prints is dropped, if `quiet`.
   explicit FreshRunner(const Task& task, bool quiet = true)
       : definition_(task.definition),
-        worker_options_{.hang_timeout = task.options.hang_timeout, .quiet = quiet} {}
+        worker_options_{.hang_timeout = task.options.hang_timeout,
+                        .quiet = quiet,
+                        .wake_signal = scheduler::kEndSleepSignal} {}
 
   void load(const Scenario& scenario) override { scenario_ = scenario; }
   const Run& run(const scheduler::Settings& settings, scheduler::Strategy& strategy,

@@ -12,6 +12,7 @@
 #include "explore/rotation.h"
 #include "feedback/notebook.h"
 #include "feedback/sounding.h"
+#include "linsift/random.h"
 #include "strategies/replay.h"
 
 namespace linsift::checker {
@@ -28,6 +29,7 @@ constexpr std::uint64_t kCheckInterval = 4;
 constexpr std::size_t kShortestSounding = 16;
 constexpr std::uint64_t kMostWorkOfASounding = 6'000'000;
 constexpr std::uint64_t kMostStepsOfASounding = 500'000;  // Half of the step limit.
+constexpr std::uint32_t kStepsOfALongCutOff = 2'000'000;
 
 // Whether the execution had all of the `most` such events that it was allowed.
 bool used_up(const scheduler::Execution& execution, ChoiceKind kind, int most) {
@@ -104,7 +106,7 @@ class Searcher {
 
   bool is_spent() const {
     const Counts& counts = tally_.counts;
-    return counts.executions >= unit_->executions ||
+    return counts.executions >= unit_->executions || counts.work >= most_work_ ||
            (counts.executions >= unit_->least_executions &&
             counts.work >= unit_->most_work.value_or(UINT64_MAX));
   }
@@ -123,6 +125,7 @@ class Searcher {
       part.before.assign(whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(done));
       runner_->load(part);
       scheduler::LenientReplay undisturbed({});
+      seeded_ = unit_->settings;
       const Run& run = runner_->run(
           unit_->settings, undisturbed,
           {.sites = task_.note_sites, .diagnostics = true, .watch = scheduler::Watch::kProfile});
@@ -187,7 +190,11 @@ class Searcher {
   }
 
   const Run& execute(scheduler::Search& search, const Settings& settings) {
-    const Run& run = runner_->run(settings, search,
+    seeded_ = settings;
+    // Executions that share a before part must share its entropy.
+    const std::uint64_t turn = unit_->resumes ? 0 : tally_.counts.executions;
+    if (!task_.exhaustive()) seeded_.entropy = Random(unit_->seed + turn).next();
+    const Run& run = runner_->run(seeded_, search,
                                   {.sites = task_.note_sites,
                                    .diagnostics = true,
                                    .watch = scheduler::Watch::kFeatures,
@@ -241,7 +248,8 @@ class Searcher {
     const Effect effect = effect_of(hit, task_.options);
     if (effect == Effect::kFatal) tally_.stop = {Stop::Why::kLimit};
     if (effect >= Effect::kInconclusive) {
-      ++tally_.counts.unchecked;
+      // A campaign ends after a few, and a very long one takes as much time as those.
+      tally_.counts.unchecked += 1 + run.execution->steps / kStepsOfALongCutOff;
       if (run.execution->end == scheduler::End::kStepLimit)
         tally_.cut_off = sample_of(run, settings);
     }
@@ -262,6 +270,7 @@ class Searcher {
 
   void spot_check(Sample sample) {
     scheduler::Replay replay(sample.schedule.choices);
+    seeded_ = sample.schedule.settings;
     const Run& run = runner_->run(sample.schedule.settings, replay, {.sites = task_.note_sites});
     if (run.status == RunStatus::kFailed) {
       count(run, sample.schedule.settings, true);
@@ -275,13 +284,20 @@ class Searcher {
   }
 
   Sample sample_of(const Run& run, const Settings& settings) const {
-    return {*scenario_, {settings, run.execution->choices}, run.fingerprint};
+    Sample sample{*scenario_, {settings, run.execution->choices}, run.fingerprint};
+    if (run.execution->limits.has("entropy")) sample.schedule.settings.entropy = seeded_.entropy;
+    return sample;
   }
 
   const Task& task_;
   Job& job_;
   Tally& tally_;
   std::unique_ptr<Runner> runner_;
+
+  // Of one unit, so that long executions still meet several strategies within the default budget.
+  const std::uint64_t most_work_ =
+      task_.generates ? UINT64_MAX : quota_of(task_).work.value_or(UINT64_MAX) / 16;
+  Settings seeded_;  // Of the last execution, each of which has its own entropy.
 
   const Unit* unit_ = nullptr;
   const Scenario* scenario_ = nullptr;  // That is loaded.

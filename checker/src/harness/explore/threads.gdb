@@ -4,6 +4,9 @@ python
 import gdb
 import gdb.unwinder
 
+# By this signal linsift intercepts system calls.
+gdb.execute("handle SIGSYS nostop noprint pass", to_string=True)
+
 # As in linsift_suspended, a row of which is zero unless that thread is suspended.
 REGISTERS = ("rip", "rsp", "rbp", "rbx", "r12", "r13", "r14", "r15")
 MOST_THREADS = 1088

@@ -2,19 +2,25 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "execution/engine.h"
+#include "explore/standard_streams.h"
 #include "scenario/context.h"
 #include "scenario/lifecycle.h"
+#include "workers/worker.h"
 
 namespace linsift::checker {
 
 class ScenarioWorkload final : public Lifecycle, scheduler::Workload {
  public:
-  ScenarioWorkload(const Definition& definition, scheduler::Engine& engine, bool invariants)
-      : Lifecycle(definition, invariants), engine_(engine) {}
+  ScenarioWorkload(const Definition& definition, scheduler::Engine& engine, bool invariants,
+                   Channel* channel = nullptr)
+      : Lifecycle(definition, invariants), engine_(engine), channel_(channel) {
+    if (definition.unchanged && channel != nullptr) streams_.emplace();
+  }
 
   const scheduler::Execution& run(const scheduler::Settings& settings,
                                   scheduler::Strategy& strategy,
@@ -23,6 +29,7 @@ class ScenarioWorkload final : public Lifecycle, scheduler::Workload {
     reset(skipped);
     if (options.start == scheduler::Start::kResume) instance_ = saved_instance_;
     in_hooks_ = 0;
+    if (streams_) streams_->keep_output(options.trace), streams_->rewind();
     const scheduler::Execution& execution = engine_.run(*this, settings, strategy, options);
     if (execution.saved) saved_instance_ = instance_;
     for (std::size_t i = skipped; i < execution.spans.size(); ++i) {
@@ -42,6 +49,8 @@ class ScenarioWorkload final : public Lifecycle, scheduler::Workload {
     }
     return waits && in_hooks_ == 0;
   }
+
+  std::string output() const { return streams_ ? streams_->output() : ""; }
 
   scheduler::TraceRoot root() const {
     if (definition_.is_program()) return {};
@@ -75,6 +84,11 @@ class ScenarioWorkload final : public Lifecycle, scheduler::Workload {
   void restart() override {
     reset();
     collect_observations(nullptr);
+    if (streams_) streams_->rewind();
+  }
+  bool is_program() const override { return definition_.is_program(); }
+  void beat() override {
+    if (channel_ != nullptr) channel_->beat();
   }
 
   void enter(Phase phase) override {
@@ -95,6 +109,8 @@ class ScenarioWorkload final : public Lifecycle, scheduler::Workload {
 
   scheduler::Engine& engine_;
   detail::Instance saved_instance_;
+  Channel* channel_;
+  std::optional<StandardStreams> streams_;
   int in_hooks_ = 0;     // How many threads are.
   std::string message_;  // Here, since a thread that fails is never unwound.
 };

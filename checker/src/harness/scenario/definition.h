@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -37,11 +38,19 @@ struct Symptom {
 
 using Routines = std::vector<std::shared_ptr<detail::Routine>>;
 
+// A program or a test case that was not written for linsift.
+struct Unchanged {
+  std::vector<std::string> arguments;  // What a command needs, after its flags, to run just this.
+  std::function<void()> select = {};   // Called before any of its workers starts.
+  std::uint64_t overhead = 0;          // The work of its framework in each execution.
+};
+
 struct Definition {
   bool is_program() const { return program != nullptr; }
 
   std::string name;
   std::shared_ptr<detail::Routine> program;
+  std::optional<Unchanged> unchanged;
   std::shared_ptr<detail::Factory> factory;
   std::vector<OperationDefinition> operations;
   std::optional<AnyModel> model;

@@ -15,6 +15,7 @@
 #include <cstdio>
 #include <cstring>
 #include <iostream>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -178,6 +179,11 @@ std::optional<WorkerEvent> Worker::poll_event() {
       pulse + bytes_received_ + (options_.progress ? options_.progress() << 32 : 0);
   const Watchdog::Finding finding = watchdog_.look(pid_, progress, *options_.hang_timeout);
   if (finding == Watchdog::Finding::kAlive) return std::nullopt;
+  if (finding == Watchdog::Finding::kAsleep && options_.wake_signal != 0) {
+    ::kill(pid_, std::exchange(options_.wake_signal, 0));
+    next_look_ = Clock::now() + std::chrono::seconds(2);
+    return std::nullopt;
+  }
   kill();
   return WorkerEvent{
       .kind = finding == Watchdog::Finding::kAsleep ? Kind::kAsleep : Kind::kSpinning,

@@ -47,7 +47,8 @@ struct WorkerOptions {
   std::optional<std::chrono::nanoseconds> hang_timeout = {};
   // Further signs of life: any number that changes as work goes on. Called in the parent.
   std::function<std::uint64_t()> progress = {};
-  bool quiet = false;  // Its output is dropped.
+  bool quiet = false;   // Its output is dropped.
+  int wake_signal = 0;  // If it hangs asleep, it first gets this, and a moment to say where.
 };
 
 struct WorkerEvent {

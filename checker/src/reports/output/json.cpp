@@ -46,6 +46,7 @@ void add_failure(Json& object, const Failure& failure) {
   object.set("scenario", failure.shown.scenario);
   object.set("operations", failure.shrunk.scenario.size());
   if (failure.shrunk.preemptions) object.set("preemptions", *failure.shrunk.preemptions);
+  add_text("output", failure.output);
   add_text("schedule", failure.saved.schedule);
   add_text("history", failure.saved.history);
   add_text("page", failure.saved.page);

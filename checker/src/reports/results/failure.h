@@ -79,6 +79,7 @@ struct Failure {
   std::optional<Explanation> explanation;
   std::optional<scheduler::Trace> trace;
   std::optional<FailureRate> rate;
+  std::string output;  // The end of what an unchanged program printed.
   bool weak_memory = false;
   std::optional<OrderAdvice> cure;  // For its own scenario.
   SavedFiles saved;

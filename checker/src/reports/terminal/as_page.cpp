@@ -138,7 +138,7 @@ std::string report_page(const Failure& failure) {
   std::vector<Section> notes = {cure_section(words),     hint_section(words),
                                 stacks_section(words),   weak_memory_section(words),
                                 switches_section(words), scenario_section(words),
-                                lines_section(words)};
+                                lines_section(words),    output_section(words)};
   std::ranges::move(replay_sections(words), std::back_inserter(notes));
   for (Section& note : notes) {
     if (note.text.empty()) continue;

@@ -1,4 +1,4 @@
-// The sections that say how to see a failure again.
+// The sections that say what a failing program printed, and how to see the failure again.
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -52,6 +52,15 @@ Section unsaved_section(const Failure& failure) {
 }
 
 }  // namespace
+
+Section output_section(const Wording& words) {
+  Section section{"What it printed", ""};
+  for (const auto line : absl::StrSplit(words.failure().output, '\n', absl::SkipEmpty())) {
+    const std::string untabbed = absl::StrReplaceAll(line, {{"\t", "    "}});
+    section.text += "  | " + histories::without_workflow_commands(printable(untabbed)) + "\n";
+  }
+  return section;
+}
 
 std::vector<Section> replay_sections(const Wording& words) {
   const Failure& failure = words.failure();

@@ -49,10 +49,11 @@ std::string section_text(const Section& section, bool color) {
 
 std::string report_text(const Failure& failure, bool color) {
   const Wording words(failure);
-  std::vector<Section> sections = {
-      scenario_section(words), timeline_section(words), order_section(words),
-      hint_section(words),     stacks_section(words),   weak_memory_section(words),
-      switches_section(words), steps_section(words),    lines_section(words)};
+  std::vector<Section> sections = {scenario_section(words), timeline_section(words),
+                                   order_section(words),    hint_section(words),
+                                   stacks_section(words),   weak_memory_section(words),
+                                   switches_section(words), steps_section(words),
+                                   lines_section(words),    output_section(words)};
   std::ranges::move(replay_sections(words), std::back_inserter(sections));
   sections.push_back(cure_section(words));
 

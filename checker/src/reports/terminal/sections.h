@@ -57,6 +57,7 @@ Section weakest_section(const OrderAdvice& weakest);
 // "load", or "compare-exchange failure".
 std::string operation_name(scheduler::AccessKind kind);
 
+Section output_section(const Wording& words);
 // The command, the line to paste, and the files.
 std::vector<Section> replay_sections(const Wording& words);
 

@@ -1,11 +1,10 @@
 // Code that the scheduler cannot check, or only with care, as the explorer's tests run it.
 #include <pthread.h>
-#include <sys/syscall.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <chrono>
-#include <csignal>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
@@ -103,7 +102,11 @@ std::vector<linsift::Program> programs() {
     }
   });
   add("stuck", spin_in_secret);
-  add("killed", [] { syscall(SYS_kill, getpid(), SIGKILL); });
+  add("killed", [] {  // By the kernel.
+    const rlimit no_time = {};
+    setrlimit(RLIMIT_CPU, &no_time);
+    spin_in_secret();
+  });
   // Only a process that has run it before can fail these two.
   add("stale_state", [] { shared += count_in_secret(); });
   add("stale_failure", [] {

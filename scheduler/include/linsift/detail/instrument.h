@@ -1,14 +1,16 @@
-// Included ahead of every instrumented source file, C or C++.
+/* Included ahead of every instrumented source file, C or C++. It must be valid C90. */
 #ifndef LINSIFT_DETAIL_INSTRUMENT_H_
 #define LINSIFT_DETAIL_INSTRUMENT_H_
 #pragma GCC system_header
 
-// Code must not learn that it is instrumented, or it would pick stronger memory orders than it
-// ships with. Only libstdc++ is told, as it otherwise reads a shared_ptr's two counts in one load.
+/* Code must not learn that it is instrumented, or it would pick stronger memory orders than it
+   ships with. Only libstdc++ is told, as it otherwise reads a shared_ptr's two counts in one load.
+ */
 #undef __SANITIZE_THREAD__
 #define _GLIBCXX_TSAN 1
 
-// The built-in macro is gone once it is redefined. __has_extension answers for every feature too.
+/* The built-in macro is gone once it is redefined. __has_extension answers for every feature too.
+ */
 #if defined(__has_feature) && defined(__has_extension)
 #define LINSIFT_HIDDEN_thread_sanitizer ~, 0
 #define LINSIFT_HIDDEN___thread_sanitizer__ ~, 0
@@ -18,8 +20,8 @@
 #define __has_feature(name) LINSIFT_SECOND(LINSIFT_HIDDEN_##name, __has_extension(name), ~)
 #endif
 
-// clang compiles a weak and a strong compare-exchange to the same hook, which cannot report a
-// spurious failure. These macros tell the scheduler which it is, and take its answer.
+/* clang compiles a weak and a strong compare-exchange to the same hook, which cannot report a
+   spurious failure. These macros tell the scheduler which it is, and take its answer. */
 #if defined(__clang__) && !defined(__ASSEMBLER__)
 #ifdef __cplusplus
 extern "C" void linsift_exchange_begins(int weak) throw();
@@ -39,4 +41,4 @@ _Bool linsift_exchange_ends(_Bool equal);
   LINSIFT_EXCHANGE(1, __c11_atomic_compare_exchange_weak(__VA_ARGS__))
 
 #endif
-#endif  // LINSIFT_DETAIL_INSTRUMENT_H_
+#endif

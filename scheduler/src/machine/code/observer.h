@@ -42,6 +42,8 @@ class Observer {
   virtual void fence(std::uintptr_t site, MemoryOrder order) = 0;
   virtual void pause(std::uintptr_t site) = 0;
   virtual std::uint64_t read_cycle_counter(std::uintptr_t site) = 0;
+  virtual std::uint64_t draw_entropy(std::uintptr_t site) = 0;
+  virtual int current_processor(std::uintptr_t site) = 0;
   // Answers as the kernel would, or nothing to let the kernel do it.
   virtual std::optional<long> system_call(std::uintptr_t site, long number,
                                           const std::array<long, 6>& arguments) = 0;

@@ -6,12 +6,26 @@
 #include <semaphore.h>
 
 #include <cstdint>
+#include <ctime>
 
 namespace linsift::scheduler::glibc {
 
 inline int type_of(const pthread_mutex_t& mutex) { return mutex.__data.__kind & 3; }
 inline int& owner_of(pthread_mutex_t& mutex) { return mutex.__data.__owner; }  // 0 if it is free.
 inline unsigned& depth_of(pthread_mutex_t& mutex) { return mutex.__data.__count; }
+
+inline bool is_robust(const pthread_mutex_t& mutex) { return (mutex.__data.__kind & 16) != 0; }
+// A field that only the real functions need, and that is zero at first.
+inline unsigned& spare_of(pthread_mutex_t& mutex) { return mutex.__data.__nusers; }
+
+inline clockid_t clock_of(const pthread_cond_t& condition) {
+  return (condition.__data.__wrefs & 2) != 0 ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+}
+
+// PTHREAD_RWLOCK_PREFER_WRITER_NP does nothing.
+inline bool prefers_writers(const pthread_rwlock_t& lock) {
+  return lock.__data.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP;
+}
 
 inline std::uint32_t& count_of(sem_t& semaphore) {
   return reinterpret_cast<std::uint32_t&>(semaphore);
@@ -29,5 +43,6 @@ inline constexpr std::uint8_t kOnceDone = 2;
 
 // A pthread_t is the thread's pointer to its thread-local storage.
 inline pthread_t handle_of(std::uintptr_t thread_pointer) { return thread_pointer; }
+inline std::uintptr_t thread_pointer_of(pthread_t handle) { return handle; }
 
 }  // namespace linsift::scheduler::glibc

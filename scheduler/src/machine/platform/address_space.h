@@ -13,6 +13,9 @@ inline constexpr std::uintptr_t kLargeHeap = kSmallHeap + (std::uintptr_t{4} << 
 inline constexpr std::uintptr_t kThreadSlots = kLargeHeap + (std::uintptr_t{3} << 30);
 inline constexpr std::uintptr_t kSlotSize = std::uintptr_t{32} << 20;
 inline constexpr std::uintptr_t kFixedEnd = kThreadSlots + (std::uintptr_t{34} << 30);
+// For mappings that are too large for the heap.
+inline constexpr std::uintptr_t kFarMappings = std::uintptr_t{128} << 30;
+inline constexpr std::uintptr_t kFarMappingsEnd = std::uintptr_t{480} << 30;
 inline constexpr std::size_t kPageSize = 4096;
 
 constexpr bool in_heap(std::uintptr_t at) { return at - kSmallHeap < kThreadSlots - kSmallHeap; }

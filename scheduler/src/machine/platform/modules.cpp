@@ -36,6 +36,7 @@ constexpr std::pair<std::string_view, Module::Owner> kOwners[] = {{"libc", kLibc
                                                                   {"linux-vdso", kSystem},
                                                                   {"liblinsift", kSystem},
                                                                   {"liblinsift_fibers", kSystem},
+                                                                  {"liblinsift_run", kSystem},
                                                                   {"libZydis", kSystem},
                                                                   {"libboost_fiber", kSystem},
                                                                   {"libboost_context", kSystem}};

@@ -77,6 +77,8 @@ class Emulation {
         return system_call();
       case Action::kReadCounter:
         return read_counter();
+      case Action::kDrawEntropy:
+        return draw_entropy();
       case Action::kUnmarked:
         return observer_.unmarked(site_.next, ZydisMnemonicGetString(site_.mnemonic));
       default:
@@ -194,17 +196,28 @@ class Emulation {
     skip_instruction();
   }
 
-  // Every thread is on processor 0, as sched_getcpu says.
+  // It always succeeds, which sets the carry and clears the other arithmetic flags.
+  void draw_entropy() {
+    constexpr std::uint64_t kArithmeticFlags = 0x8d5;
+    const auto drawn =
+        static_cast<std::uint64_t>(truncated(observer_.draw_entropy(site_.next), site_.size));
+    std::uint64_t& into = registers_[site_.source];
+    into = drawn | (site_.size == 2 ? into >> 16 << 16 : 0);
+    frame_.flags = (frame_.flags & ~kArithmeticFlags) | 1;
+    skip_instruction();
+  }
+
   void read_counter() {
     skip_instruction();
     if (site_.mnemonic == ZYDIS_MNEMONIC_RDPID) {
-      registers_[site_.source] = 0;
+      registers_[site_.source] = observer_.current_processor(site_.next);
       return;
     }
     const std::uint64_t cycles = observer_.read_cycle_counter(site_.next);
     registers_[kRax] = static_cast<std::uint32_t>(cycles);
     registers_[kRdx] = cycles >> 32;
-    if (site_.mnemonic == ZYDIS_MNEMONIC_RDTSCP) registers_[kRcx] = 0;
+    if (site_.mnemonic == ZYDIS_MNEMONIC_RDTSCP)
+      registers_[kRcx] = observer_.current_processor(site_.next);
   }
 
   const Site& site_;

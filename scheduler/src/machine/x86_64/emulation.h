@@ -26,6 +26,7 @@ enum class Action : std::uint8_t {
   kPause,
   kSystemCall,
   kReadCounter,
+  kDrawEntropy,
   kUnsupported,
   kUnmarked,  // It is locked, and may have unlocked neighbours that nothing marks as assembly.
   // The translator's own.

@@ -29,6 +29,7 @@ std::optional<Action> action_by_name(ZydisMnemonic mnemonic) {
       return Action::kReadCounter;
     case ZYDIS_MNEMONIC_RDRAND:
     case ZYDIS_MNEMONIC_RDSEED:
+      return Action::kDrawEntropy;
     case ZYDIS_MNEMONIC_RDPMC:
     case ZYDIS_MNEMONIC_XBEGIN:
     case ZYDIS_MNEMONIC_UMWAIT:
@@ -122,6 +123,7 @@ std::optional<Site> site_for(const Instruction& instruction, bool in_assembly) {
   site.in_assembly = in_assembly;
   if (named) {
     site.action = *named;
+    if (*named == Action::kDrawEntropy) site.size = instruction.info().operand_width / 8;
   } else if (is_sparse(instruction, *memory) || memory->mem.segment == ZYDIS_REGISTER_GS) {
     if (!site.writes) return std::nullopt;  // No atomic load is of this kind.
     site.action = Action::kUnsupported;

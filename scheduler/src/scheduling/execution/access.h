@@ -73,7 +73,9 @@ enum class EngineState : std::uintptr_t {
   kSpuriousBudget = 0x100,
   kTimeoutBudget = 0x108,
   kBarrier = 0x110,
-  kFreeLists = 0x200,  // A word for each size of block.
+  kGenerators = 0x118,  // Of rand() and its kin.
+  kFreeLists = 0x200,   // A word for each size of block.
+  kExits = 0xa00,       // Whether a thread has ended: a word for each number, modulo 128.
 };
 constexpr bool is_engine_state(std::uintptr_t address) { return address < 4096; }
 

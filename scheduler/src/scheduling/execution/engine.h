@@ -6,8 +6,11 @@
 // to thread-local storage is undone when it ends.
 #pragma once
 
+#include <csignal>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +35,9 @@ class Workload {
   virtual void column(int thread) = 0;  // On threads 1 to columns(), once before() has returned.
   virtual void after() = 0;             // On thread 0, once those have ended.
   virtual void restart() {}  // The engine is about to repeat the run, which is to count once.
+  // A program may call exit(), and may run for long. Its calls to the outside are stopped.
+  virtual bool is_program() const { return false; }
+  virtual void beat() {}  // A long run goes on.
 };
 
 // Stamps are distinct and positive; 0 means that it did not happen.
@@ -42,8 +48,9 @@ struct OperationSpan {
 
 struct Execution {
   End end = End::kFinished;
-  std::string message;  // For any other end. It holds no address.
-  int thread = 0;       // The one that ran last.
+  std::string message;             // For any other end. It holds no address.
+  Limit obstacle = "unsupported";  // What an End::kUnsupported comes under.
+  int thread = 0;                  // The one that ran last.
   std::vector<Choice> choices;
   std::vector<OperationSpan> spans;  // By operation number, up to the highest that was called.
   std::uint32_t steps = 0;
@@ -97,11 +104,19 @@ struct AtomicSite {
   bool reached = false;
 };
 
+using MainFunction = int (*)(int count, char** arguments, char** environment);
+
+// Sent to a process whose run is asleep in the kernel, it ends the run with the name of the call.
+inline constexpr int kEndSleepSignal = SIGURG;
+
 class Engine {
  public:
   // The result stands until the next run.
   virtual const Execution& run(Workload& workload, const Settings& settings, Strategy& strategy,
                                const RunOptions& options) = 0;
+
+  // Which calls to the outside a program may make, by their description. At first it is none.
+  virtual void allow_outside(std::function<bool(const std::string& call)> allows) = 0;
 
   // Of the last run, if it had weak memory: whether one operation's return happened before the
   // other's call.
@@ -125,6 +140,9 @@ class Engine {
   // Turns simulation of this thread on or off, and answers what it was. What simulated code
   // allocates is gone when the run ends, so copy results while it is off.
   virtual bool simulate(bool on) = 0;
+  // Under `linsift run`: the whole life of the process, from its constructors to exit(), on a
+  // simulated thread 0.
+  [[noreturn]] virtual void live_as_process(MainFunction main, std::span<char* const> words) = 0;
   // Ends the run now.
   [[noreturn]] virtual void fail(End end, std::string_view message) = 0;
   // The simulated thread that is calling, or -1 outside a run.

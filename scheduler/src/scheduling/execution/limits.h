@@ -59,6 +59,7 @@ inline constexpr auto kLimits = [] {
     {"no-concurrency", kInconclusive, kInconclusive, kInconclusive, "{}"},
     {"rare-overlap", kNone, kNone, kNote, "operations seldom overlapped, so this pass says little: {}"},
     {"no-switch-point", kInconclusive, kInconclusive, kNone, "the test ran no switch point, so no interleaving was tried: its threads may share nothing, or only memory inside the C library. The stress build runs such code"},
+    {"no-thread", kNote, kNote, kNone, "it started no thread, so there was nothing to interleave"},
     {"suppressed-races", kNote, kNote, kNote, "suppressions hid {}"},
 
     // Executions depend on more than their schedule.
@@ -68,8 +69,14 @@ inline constexpr auto kLimits = [] {
     {"outside-threads", kNote, kNote, kNone, "this process has {}, which took no part"},
     {"outside-wait", kInconclusive, kInconclusive, kNone, "an execution ended in a {}, but it may have been waiting for an outside thread, which the scheduler cannot run. Start threads inside the test, or use the stress build", OnFailure::kInconclusive},
 
+    {"outside-effect", kInconclusive, kInconclusive, kNone, "it was stopped before a call to the outside, which every execution would repeat: {}"},
+    {"unwatched-calls", kNote, kNote, kNone, "this kernel cannot intercept system calls, so what the program did to files was neither stopped nor undone"},
+
     // Bounds of the search.
     {"long-scenario", kNote, kNone, kNone, "executions of some long generated scenarios were not counted, as they reached the step limit while their operations were still returning"},
+    {"entropy", kNone, kNotComplete, kNone, "one seed stood for all that a random device could give"},
+    {"processors", kNone, kNote, kNone, "threads were on only two processors"},
+    {"long-execution", kNote, kNotComplete, kNone, "late in executions of over 100,000 steps, threads switched only every few hundred"},
     {"sampled-values", kNone, kNote, kNone, "3 values stood for a generator that has too many to list"},
     {"fairness", kNone, kNote, kNone, "a thread that kept yielding was made to let others run"},
     {"spurious-bound", kNone, kNote, kNone, "no execution had more than {}"},

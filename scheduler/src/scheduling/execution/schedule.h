@@ -14,16 +14,17 @@ namespace linsift::scheduler {
 
 // But for kThread, alternative 0 is the ordinary one, and so what shrinking moves towards.
 enum class ChoiceKind : std::uint8_t {
-  kThread,    // The value is the thread that runs next.
-  kWaiter,    // Which waiter a notification wakes, oldest first.
-  kSpurious,  // 1: a weak compare-exchange fails, or a wait ends, for no reason.
-  kTimeout,   // 1: a short timed wait runs out although other threads could still go on.
-  kRead,      // Which store a load reads, newest first.
-  kPlace,     // Where a store lands in the modification order, last first.
-  kReuse,     // Which freed block an allocation takes; 0 is none.
-  kLoop,      // A LoopChoice.
+  kThread,     // The value is the thread that runs next.
+  kWaiter,     // Which waiter a notification wakes, oldest first.
+  kSpurious,   // 1: a weak compare-exchange fails, or a wait ends, for no reason.
+  kTimeout,    // 1: a short timed wait runs out although other threads could still go on.
+  kRead,       // Which store a load reads, newest first.
+  kPlace,      // Where a store lands in the modification order, last first.
+  kReuse,      // Which freed block an allocation takes; 0 is none.
+  kLoop,       // A LoopChoice.
+  kProcessor,  // Which of two a thread finds itself on.
 };
-inline constexpr int kChoiceKinds = static_cast<int>(ChoiceKind::kLoop) + 1;
+inline constexpr int kChoiceKinds = static_cast<int>(ChoiceKind::kProcessor) + 1;
 
 // What a thread does once it is in a loop that sees nothing new. That may be a wait for another
 // thread, or end by itself. If a loop outlasts what was chosen, its thread is held after all.
@@ -98,6 +99,7 @@ struct Settings {
   HeapPolicy heap = HeapPolicy::kPoison;
   std::uint8_t spurious = 1;  // At most so many kSpurious choices of 1.
   std::uint8_t timeouts = 2;  // At most so many kTimeout choices of 1.
+  std::uint64_t entropy = 0;  // Seeds what the code reads from a random device.
   std::vector<Mutation> mutations = {};
   std::optional<AddedFence> fence = {};
   std::vector<KnownRace> known_races = {};

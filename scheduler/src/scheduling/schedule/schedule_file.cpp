@@ -30,7 +30,7 @@ constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
 constexpr std::size_t kChoicesPerLine = 12;
 
 // Each table is in the order of its enumeration.
-constexpr Text kChoiceLetters = "twsorpul";
+constexpr Text kChoiceLetters = "twsorpulc";
 constexpr std::array<Text, 2> kYesNo = {"no", "yes"};
 constexpr std::array<Text, 2> kMemories = {"sc", "weak"};
 constexpr std::array<Text, 2> kVolatiles = {"plain", "atomic"};
@@ -173,6 +173,7 @@ absl::StatusOr<ScheduleFile> read_fields(Fields& fields, int version) {
   settings.leaks = fields.has("leaks") && fields.one_of<bool>("leaks", kYesNo);
   if (fields.has("early-timeouts"))
     settings.early_timeouts = fields.number<std::int64_t>("early-timeouts");
+  if (fields.has("entropy")) settings.entropy = fields.number<std::uint64_t>("entropy");
   for (std::size_t i = 0; fields.has(nth("mutate-file", i)); ++i) {
     settings.mutations.push_back(
         {.file = fields.text(nth("mutate-file", i)),
@@ -244,6 +245,7 @@ std::string to_text(const ScheduleFile& file) {
   line("timeouts", int{settings.timeouts});
   line("early-timeouts", settings.early_timeouts);
   if (settings.volatile_atomic) line("volatile", word(kVolatiles, true));
+  if (settings.entropy != 0) line("entropy", settings.entropy);
   if (settings.leaks) line("leaks", word(kYesNo, true));
   for (std::size_t i = 0; i < settings.mutations.size(); ++i) {
     const Mutation& mutation = settings.mutations[i];

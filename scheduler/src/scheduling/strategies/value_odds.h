@@ -29,7 +29,8 @@ class ValueOdds {
   }
 
   int pick(const ValueChoice& choice, Random& random) {
-    if (choice.kind == ChoiceKind::kWaiter) return static_cast<int>(random.below(choice.count));
+    if (choice.kind == ChoiceKind::kWaiter || choice.kind == ChoiceKind::kProcessor)
+      return static_cast<int>(random.below(choice.count));
     if (choice.kind == ChoiceKind::kLoop) return static_cast<int>(loops_);
     const auto kind = static_cast<std::size_t>(choice.kind);
     ++asked_[kind];

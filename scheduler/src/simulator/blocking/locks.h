@@ -1,8 +1,10 @@
 // What all simulated locks and condition variables share. Call these inside a sim::Hook.
 #pragma once
 
+#include <cerrno>
 #include <cstdint>
 #include <ctime>
+#include <optional>
 
 #include "runtime/sim.h"
 
@@ -15,18 +17,40 @@
     const sim::Hook hook(LINSIFT_CALLER);                         \
     return simulation;                                            \
   }
+// Likewise, for a function that has no such object.
+#define LINSIFT_STAND_IN(result, name, parameters, arguments, simulation) \
+  LINSIFT_EXPORT(result, name, LINSIFT_UNWRAP parameters) {               \
+    if (!sim::simulating()) return LINSIFT_NEXT(name) arguments;          \
+    const sim::Hook hook(LINSIFT_CALLER);                                 \
+    return simulation;                                                    \
+  }
 // NOLINTEND(bugprone-macro-parentheses)
 #define LINSIFT_UNWRAP(...) __VA_ARGS__
 
 namespace linsift::scheduler {
 
-// The deadline of a try-lock: it does not wait, and no time passes.
-inline constexpr Time kAtOnce = -1;
+// Turns the kernel's answer into the C library's, with errno.
+inline long with_errno(long result) {
+  constexpr long kLastError = 4095;
+  if (result >= 0 || result < -kLastError) return result;
+  errno = static_cast<int>(-result);
+  return -1;
+}
 
 // Saturates at kNever.
 Time nanoseconds(const timespec& time);
-inline Time deadline_of(const timespec* time) {
-  return time != nullptr ? std::max<Time>(nanoseconds(*time), 0) : kNever;
+inline bool is_valid(const timespec& time) {
+  return time.tv_nsec >= 0 && time.tv_nsec < 1'000'000'000;
+}
+
+// What to add to that clock's readings to get a Time. Nothing if there is no such clock.
+std::optional<Time> origin_of(clockid_t clock);
+// The end of a timed wait, which is never for null. Nothing if the clock or the time is invalid.
+std::optional<Time> deadline_of(clockid_t clock, const timespec* time);
+// Likewise, but pthreads wait on only two clocks.
+inline std::optional<Time> wait_deadline_of(clockid_t clock, const timespec* time) {
+  const bool is_known = clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC;
+  return is_known ? deadline_of(clock, time) : std::nullopt;
 }
 
 template <class T>
@@ -40,11 +64,12 @@ int destroy(void* object);
 void begin_use(const Access& access);
 
 // Tries `take`, which must change nothing unless it answers true, until it does or time is up.
-// `holder` answers which thread is in the way, or -1.
+// `holder` is called before each wait, and answers which thread is in the way, or -1. The lock is
+// `exclusive` if any holder keeps the thread out, and to wait for it changes nothing.
 template <class T, class Take, class Holder>
-bool lock(T* object, Time deadline, Take take, Holder holder, bool shared = false) {
+bool lock(T* object, Time deadline, Take take, Holder holder, bool exclusive = true) {
   Access access = access_to(AccessKind::kLock, object);
-  access.waits = !shared && deadline == kNever && sim::may_wait();
+  access.waits = exclusive && deadline == kNever && sim::may_wait();
   Access failed = access;
   failed.kind = AccessKind::kFailedLock;
   for (bool again = false; begin_use(access), !take(); again = true) {
@@ -76,13 +101,15 @@ void unlock(T* object, bool shared, Give give) {
 
 // A reader-writer lock, in the first word of a lock whose bytes are zeros when it is free.
 struct SharedLock {
-  bool take(bool shared, Time deadline);
+  // With `prefers_writers`, a writer that waits keeps new readers out.
+  bool take(bool shared, Time deadline, bool prefers_writers);
   void give();
   bool is_mine() const { return writer == sim::self().id + 1; }
 
   std::uint16_t unused;  // Abseil's destructor reads flags here.
   std::uint16_t writer;  // The thread's number plus one.
-  std::uint32_t readers;
+  std::uint16_t readers;
+  std::uint16_t waiting_writers;
 };
 
 // Runs `leave`, which gives up a lock, and waits in the same step. False if time ran out.

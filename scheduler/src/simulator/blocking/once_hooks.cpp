@@ -1,7 +1,7 @@
 // Things done once: function-local statics, and pthread_once with std::call_once on top of it.
 #include <pthread.h>
 
-#include "blocking/locks.h"
+#include "blocking/posix.h"
 #include "glibc/locks.h"
 
 namespace linsift::scheduler {
@@ -35,8 +35,10 @@ bool begin_once(std::uint8_t* holder, IsDone is_done) {
   return first;
 }
 
-// It serves for a pthread_once_t too, of which glibc uses only the first byte.
-int run_once(pthread_once_t* once, void (*initialise)()) {
+}  // namespace
+
+// A Guard serves for a pthread_once_t too, of which glibc uses only the first byte.
+int posix::run_once(pthread_once_t* once, void (*initialise)()) {
   auto* guard = reinterpret_cast<Guard*>(once);
   // One that was done before the run may bear ThreadSanitizer's mark instead.
   if (!begin_once(&guard->holder, [&] { return *once != 0; })) return 0;
@@ -58,14 +60,13 @@ int run_once(pthread_once_t* once, void (*initialise)()) {
   return 0;
 }
 
-}  // namespace
-
 // What a runtime library sets up once it keeps for good, so that runs outside the simulation.
 LINSIFT_EXPORT(int, pthread_once, pthread_once_t* once, void (*initialise)()) {
   if (!sim::simulating()) return LINSIFT_NEXT(pthread_once)(once, initialise);
   const bool simulated = is_simulated_once(once);
   const sim::Hook hook(LINSIFT_CALLER);
-  return simulated ? run_once(once, initialise) : LINSIFT_NEXT(pthread_once)(once, initialise);
+  return simulated ? posix::run_once(once, initialise)
+                   : LINSIFT_NEXT(pthread_once)(once, initialise);
 }
 
 LINSIFT_EXPORT(int, __cxa_guard_acquire, Guard* guard) {

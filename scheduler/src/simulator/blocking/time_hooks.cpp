@@ -4,7 +4,7 @@
 
 #include <ctime>
 
-#include "blocking/locks.h"
+#include "blocking/posix.h"
 
 namespace linsift::scheduler {
 namespace {
@@ -12,67 +12,57 @@ namespace {
 constexpr Time kMicrosecond = 1000;
 constexpr Time kSecond = 1'000'000'000;
 
-[[gnu::always_inline]] inline Time read_clock(std::uintptr_t site) {
-  const sim::Hook hook(site);
-  return sim::read_clock();
+int get_time_of_day(timeval* time) {
+  const Time now = sim::read_clock();
+  if (time != nullptr) *time = {now / kSecond, now % kSecond / kMicrosecond};
+  return 0;
 }
 
-[[gnu::always_inline]] inline int sleep_for(Time duration, std::uintptr_t site) {
-  const sim::Hook hook(site);
+time_t get_seconds(time_t* seconds) {
+  const time_t now = sim::read_clock() / kSecond;
+  if (seconds != nullptr) *seconds = now;
+  return now;
+}
+
+int sleep_for(Time duration) {
   sim::sleep_until(sim::deadline_after(duration));
   return 0;
 }
 
 }  // namespace
 
-LINSIFT_EXPORT(int, clock_gettime, clockid_t clock, timespec* time) {
-  if (!sim::simulating()) return LINSIFT_NEXT(clock_gettime)(clock, time);
-  const Time now = read_clock(LINSIFT_CALLER);
+long posix::get_time(clockid_t clock, timespec* time) {
+  const std::optional<Time> origin = origin_of(clock);
+  if (!origin) return -EINVAL;
+  const Time now = sim::read_clock() - *origin;
+  sim::will_write(address_of(time), sizeof *time);
   *time = {now / kSecond, now % kSecond};
   return 0;
 }
 
-LINSIFT_EXPORT(int, gettimeofday, timeval* time, void* zone) {
-  if (!sim::simulating()) return LINSIFT_NEXT(gettimeofday)(time, zone);
-  const Time now = read_clock(LINSIFT_CALLER);
-  *time = {now / kSecond, now % kSecond / kMicrosecond};
+long posix::sleep_on(clockid_t clock, int flags, const timespec* time) {
+  if (time == nullptr) return -EFAULT;
+  const std::optional<Time> deadline = deadline_of(clock, time);
+  if (!deadline || time->tv_sec < 0 || clock == CLOCK_THREAD_CPUTIME_ID) return -EINVAL;
+  if ((flags & TIMER_ABSTIME) == 0) return sleep_for(nanoseconds(*time));
+  sim::sleep_until(*deadline);
   return 0;
 }
 
-LINSIFT_EXPORT(time_t, time, time_t* seconds) {
-  if (!sim::simulating()) return LINSIFT_NEXT(time)(seconds);
-  const time_t now = read_clock(LINSIFT_CALLER) / kSecond;
-  if (seconds != nullptr) *seconds = now;
-  return now;
-}
+LINSIFT_STAND_IN(long, clock_gettime, (clockid_t c, timespec* t), (c, t),
+                 with_errno(posix::get_time(c, t)))
+LINSIFT_STAND_IN(int, timespec_get, (timespec * t, int base), (t, base),
+                 base == TIME_UTC && posix::get_time(CLOCK_REALTIME, t) == 0 ? base : 0)
+LINSIFT_STAND_IN(int, gettimeofday, (timeval * t, void* zone), (t, zone), get_time_of_day(t))
+LINSIFT_STAND_IN(time_t, time, (time_t * t), (t), get_seconds(t))
+LINSIFT_STAND_IN(clock_t, clock, (), (), (sim::read_clock() - sim::start_time()) / kMicrosecond)
 
-LINSIFT_EXPORT(int, sched_yield) {
-  if (!sim::simulating()) return LINSIFT_NEXT(sched_yield)();
-  return sleep_for(0, LINSIFT_CALLER);
-}
-
-LINSIFT_EXPORT(int, nanosleep, const timespec* time, timespec* left) {
-  if (!sim::simulating()) return LINSIFT_NEXT(nanosleep)(time, left);
-  return sleep_for(nanoseconds(*time), LINSIFT_CALLER);
-}
-
-LINSIFT_EXPORT(int, clock_nanosleep, clockid_t clock, int flags, const timespec* time,
-               timespec* left) {
-  if (!sim::simulating()) return LINSIFT_NEXT(clock_nanosleep)(clock, flags, time, left);
-  if ((flags & TIMER_ABSTIME) == 0) return sleep_for(nanoseconds(*time), LINSIFT_CALLER);
-  const sim::Hook hook(LINSIFT_CALLER);
-  sim::sleep_until(nanoseconds(*time));
-  return 0;
-}
-
-LINSIFT_EXPORT(int, usleep, useconds_t microseconds) {
-  if (!sim::simulating()) return LINSIFT_NEXT(usleep)(microseconds);
-  return sleep_for(microseconds * kMicrosecond, LINSIFT_CALLER);
-}
-
-LINSIFT_EXPORT(unsigned, sleep, unsigned seconds) {
-  if (!sim::simulating()) return LINSIFT_NEXT(sleep)(seconds);
-  return sleep_for(seconds * kSecond, LINSIFT_CALLER);
-}
+LINSIFT_STAND_IN(int, sched_yield, (), (), sleep_for(0))
+LINSIFT_STAND_IN(long, nanosleep, (const timespec* t, timespec* left), (t, left),
+                 with_errno(posix::sleep_on(CLOCK_MONOTONIC, 0, t)))
+LINSIFT_STAND_IN(long, clock_nanosleep, (clockid_t c, int flags, const timespec* t, timespec* left),
+                 (c, flags, t, left), -posix::sleep_on(c, flags, t))
+LINSIFT_STAND_IN(int, usleep, (useconds_t n), (n), sleep_for(n* kMicrosecond))
+LINSIFT_STAND_IN(int, sleep, (unsigned n), (n), sleep_for(n* kSecond))
 
 }  // namespace linsift::scheduler

@@ -144,6 +144,15 @@ class Simulation final : public machine::Observer {
     return sim::read_clock();
   }
 
+  std::uint64_t draw_entropy(std::uintptr_t site) override {
+    const sim::Hook hook(site);
+    return sim::draw_entropy();
+  }
+  int current_processor(std::uintptr_t site) override {
+    const sim::Hook hook(site);
+    return sim::current_processor();
+  }
+
   // The stand-in for the C library's syscall() decides what is simulated.
   std::optional<long> system_call(std::uintptr_t site, long number,
                                   const std::array<long, 6>& in) override {

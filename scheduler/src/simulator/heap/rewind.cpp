@@ -1,7 +1,10 @@
 #include "heap/rewind.h"
 
+#include <sys/mman.h>
+
 #include <cstring>
 
+#include "platform/address_space.h"
 #include "platform/linking.h"
 
 namespace linsift::scheduler {
@@ -15,20 +18,51 @@ const std::byte* bytes_at(std::uintptr_t address) {
 
 }  // namespace
 
-void Rewind::snapshot(const Modules& modules) {
+void Rewind::snapshot(const Modules& modules, bool all_statics) {
   for (const Module& module : modules.all()) {
     if (module.owner != Module::Owner::kUser) continue;
     if (module.local_size > 0) with_locals_.push_back(&module);
     for (const Range& range : module.variables) {
-      if (module.instrumented && range.size() > kMostCopied) continue;
-      copies_.push_back({range, {bytes_at(range.begin), bytes_at(range.end)}});
+      if (!module.instrumented || range.size() <= kMostCopied) {
+        copies_.push_back({range, {bytes_at(range.begin), bytes_at(range.end)}});
+      } else if (all_statics) {
+        snapshot_large(range);
+      }
     }
   }
+}
+
+void Rewind::snapshot_large(Range range) {
+  constexpr std::size_t kPage = machine::kPageSize;
+  static constexpr std::array<std::byte, kPage> kZeros{};
+  const auto copy_up_to = [&](std::uintptr_t end) {
+    copies_.push_back({{range.begin, end}, {bytes_at(range.begin), bytes_at(end)}});
+  };
+  for (std::uintptr_t page = (range.begin + kPage - 1) / kPage * kPage; page < range.end;
+       page += kPage) {
+    Range blank{page, page};
+    while (page + kPage <= range.end &&
+           LINSIFT_LIBC(memcmp)(bytes_at(page), kZeros.data(), kPage) == 0) {
+      blank.end = page += kPage;
+    }
+    if (blank.size() < kMostCopied) continue;
+    // They may be a file's, whose pages would come back when dropped.
+    constexpr int kFlags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
+    LINSIFT_LIBC(mmap)
+    (pointer_to(blank.begin), blank.size(), PROT_READ | PROT_WRITE, kFlags, -1, 0);
+    copy_up_to(blank.begin);
+    blanks_.push_back(blank);
+    range.begin = blank.end;
+  }
+  copy_up_to(range.end);
 }
 
 void Rewind::will_write(std::uintptr_t address, std::size_t size) {
   for (const Copy& copy : copies_) {
     if (copy.range.contains(address)) return;
+  }
+  for (const Range& blank : blanks_) {
+    if (blank.contains(address)) return;
   }
   std::uint32_t& recent = recent_[(address / 4) % recent_.size()];
   if (recent < log_.size() && log_[recent].begin == address && log_[recent].size() >= size) return;
@@ -55,6 +89,10 @@ std::size_t Rewind::restore() {
   for (const Copy& copy : copies_) {
     std::memcpy(pointer_to(copy.range.begin), copy.bytes.data(), copy.bytes.size());
     restored += copy.bytes.size();
+  }
+  for (const Range& blank : blanks_) {
+    LINSIFT_LIBC(madvise)(pointer_to(blank.begin), blank.size(), MADV_DONTNEED);
+    restored += kMostCopied;
   }
   return restored;
 }

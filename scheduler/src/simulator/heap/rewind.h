@@ -21,8 +21,9 @@ class Rewind {
     std::vector<std::byte> bytes;
   };
 
-  // The state to come back to is the present one.
-  void snapshot(const Modules& modules);
+  // The state to come back to is the present one. With `all_statics`, none is left to the log,
+  // which misses what the C library writes.
+  void snapshot(const Modules& modules, bool all_statics);
   // Call it before the write.
   void will_write(std::uintptr_t address, std::size_t size);
   std::size_t restore();  // Answers how many bytes that took.
@@ -37,7 +38,10 @@ class Rewind {
   void restore_locals(std::uintptr_t thread_pointer) const;
 
  private:
+  void snapshot_large(Range range);
+
   std::vector<Copy> copies_;
+  std::vector<Range> blanks_;  // Long runs of zeros, which are dropped and not copied.
   std::vector<const Module*> with_locals_;
   std::vector<Range> log_;
   std::vector<std::byte> logged_bytes_;

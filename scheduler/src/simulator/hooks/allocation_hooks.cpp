@@ -1,6 +1,5 @@
-// malloc, operator new and anonymous mappings. Simulated code gets the execution's own heap.
+// malloc and operator new. Simulated code gets the execution's own heap.
 #include <malloc.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -140,33 +139,6 @@ LINSIFT_EXPORT(char*, strdup, const char* text) {
 }
 LINSIFT_EXPORT(char*, strndup, const char* text, std::size_t most) {
   return duplicate(text, strnlen(text, most), LINSIFT_CALLER);
-}
-
-LINSIFT_EXPORT(void*, mmap, void* at, std::size_t size, int protection, int flags, int file,
-               off_t offset) {
-  constexpr int kPlainMemory = MAP_PRIVATE | MAP_ANONYMOUS;
-  if (!uses_arena(LINSIFT_CALLER) || at != nullptr || protection != (PROT_READ | PROT_WRITE) ||
-      (flags & kPlainMemory) != kPlainMemory) {
-    return LINSIFT_NEXT(mmap)(at, size, protection, flags, file, offset);
-  }
-  const sim::Hook hook(LINSIFT_CALLER);
-  return sim::allocate(whole_pages(size), machine::kPageSize, true);
-}
-extern "C" [[gnu::visibility("default"),
-             gnu::alias("mmap")]] decltype(linsift_mmap) linsift_mmap64 __asm__("mmap64");
-
-LINSIFT_EXPORT(int, munmap, void* at, std::size_t size) {
-  if (!machine::in_heap(address_of(at))) return LINSIFT_NEXT(munmap)(at, size);
-  const Block* block = sim::block_at(at);
-  const bool whole =
-      block != nullptr && block->address == address_of(at) && whole_pages(size) >= block->size;
-  if (whole) give_back(at, LINSIFT_CALLER);
-  return 0;
-}
-
-// Guard pages would stay in the heap after the execution that asked for them.
-LINSIFT_EXPORT(int, mprotect, void* at, std::size_t size, int protection) {
-  return machine::in_heap(address_of(at)) ? 0 : LINSIFT_NEXT(mprotect)(at, size, protection);
 }
 
 }  // namespace linsift::scheduler

@@ -1,4 +1,4 @@
-// Calls that would end the process, change it for good, or differ from one run to the next.
+// Calls that would end the process, or start another.
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -6,46 +6,48 @@
 #include <cstdlib>
 #include <string>
 
-#include "absl/strings/str_cat.h"
-#include "runtime/sim.h"
+#include "blocking/locks.h"
+#include "processor.h"
 
 namespace linsift::scheduler {
 namespace {
 
-template <class... Parts>
-[[noreturn]] void end_with(End end, std::uintptr_t site, const Parts&... parts) {
+[[noreturn]] void end_with(End end, std::uintptr_t site,
+                           std::initializer_list<std::string_view> parts) {
   const sim::Hook hook(site);
-  static std::string message;  // The stack is about to be dropped.
-  message.clear();
-  absl::StrAppend(&message, parts...);
-  sim::fail(end, message);
+  sim::fail_with(end, parts);
 }
 
-int draw() { return static_cast<int>(sim::draw_random() % (std::uint64_t{RAND_MAX} + 1)); }
+int add_handler(const sim::ExitHandler& handler) {
+  sim::add_exit_handler(handler);
+  return 0;
+}
+
+pid_t fork_from_run(std::uintptr_t site) {
+  const sim::Hook hook(site);
+  sim::finish_write();
+  sim::reach_outside("fork");
+  return LINSIFT_LOOK_UP(next_symbol, pid_t(*)(), "fork")();
+}
 
 }  // namespace
 
 LINSIFT_EXPORT(void, abort) {
-  if (sim::in_run()) end_with(End::kCrash, LINSIFT_CALLER, "abort");
+  if (sim::in_run()) end_with(End::kCrash, LINSIFT_CALLER, {"abort"});
   LINSIFT_NEXT(abort)();
 }
 
 LINSIFT_EXPORT(void, __assert_fail, const char* test, const char* file, unsigned line,
                const char* function) {
-  if (sim::in_run()) end_with(End::kAssertion, LINSIFT_CALLER, "assert(", test, ") failed");
+  if (sim::in_run()) end_with(End::kAssertion, LINSIFT_CALLER, {"assert(", test, ") failed"});
   LINSIFT_NEXT(__assert_fail)(test, file, line, function);
 }
 
-#define LINSIFT_EXIT(name)                                                      \
-  LINSIFT_EXPORT(void, name, int status) {                                      \
-    if (sim::simulating())                                                      \
-      end_with(End::kCrash, LINSIFT_CALLER, #name "(", status, ") was called"); \
-    LINSIFT_NEXT(name)(status);                                                 \
-  }
-LINSIFT_EXIT(exit)
-LINSIFT_EXIT(_exit)
-LINSIFT_EXIT(_Exit)
-LINSIFT_EXIT(quick_exit)
+LINSIFT_STAND_IN(void, exit, (int s), (s), sim::exit_process(s, sim::Exit::kNormal, "exit"))
+LINSIFT_STAND_IN(void, quick_exit, (int s), (s),
+                 sim::exit_process(s, sim::Exit::kQuick, "quick_exit"))
+LINSIFT_STAND_IN(void, _exit, (int s), (s), sim::exit_process(s, sim::Exit::kImmediate, "_exit"))
+LINSIFT_STAND_IN(void, _Exit, (int s), (s), sim::exit_process(s, sim::Exit::kImmediate, "_Exit"))
 
 // By the time an exception is caught, the stack that says where it came from is gone.
 LINSIFT_EXPORT(void, __cxa_throw, void* exception, void* type, void (*destroy)(void*)) {
@@ -56,14 +58,23 @@ LINSIFT_EXPORT(void, __cxa_throw, void* exception, void* type, void (*destroy)(v
   LINSIFT_NEXT(__cxa_throw)(exception, type, destroy);
 }
 
-// A static that an execution constructs is rewound, not destroyed.
-LINSIFT_EXPORT(int, __cxa_atexit, void (*destroy)(void*), void* object, void* module) {
-  return sim::simulating() ? 0 : LINSIFT_NEXT(__cxa_atexit)(destroy, object, module);
-}
+LINSIFT_STAND_IN(int, __cxa_atexit, (void (*f)(void*), void* object, void* module),
+                 (f, object, module), add_handler({.function = f, .argument = object}))
+LINSIFT_STAND_IN(int, __cxa_at_quick_exit, (void (*f)(void*), void* module), (f, module),
+                 add_handler({.when = sim::Exit::kQuick, .function = f}))
+LINSIFT_STAND_IN(int, on_exit, (void (*f)(int, void*), void* argument), (f, argument),
+                 add_handler({.with_status = f, .argument = argument}))
+// The C library would keep each execution's handlers for good.
+LINSIFT_STAND_IN(int, __register_atfork, (void* a, void* b, void* c, void* d), (a, b, c, d), 0)
 
 // After a fork from a process that has other threads, ThreadSanitizer ignores every access. _Fork
 // runs none of its handlers, so it is told only to take its locks and give them back.
 LINSIFT_EXPORT(pid_t, fork) {
+  if (sim::simulating()) {
+    const pid_t child = fork_from_run(LINSIFT_CALLER);
+    if (child == 0) sim::leave_run();  // It goes on as an ordinary process.
+    return child;
+  }
   struct stat tasks {};
   constexpr nlink_t kLinksWhenAlone =
       4;  // Two of any folder's, ours, and ThreadSanitizer's thread.
@@ -82,21 +93,27 @@ LINSIFT_EXPORT(pid_t, fork) {
   return child;
 }
 
-LINSIFT_EXPORT(ssize_t, getrandom, void* into, std::size_t size, unsigned flags) {
-  if (sim::simulating()) sim::refuse_entropy("getrandom", LINSIFT_CALLER);
-  return LINSIFT_NEXT(getrandom)(into, size, flags);
+// A function that returns twice cannot be wrapped, and fork may always stand in for it.
+LINSIFT_EXPORT(pid_t, vfork) { return linsift_fork(); }
+
+// The word at `index` names the command.
+#define LINSIFT_STARTS_PROCESS(name, index)                                                     \
+  LINSIFT_EXPORT(long, name, char* a, char* b, char* c, char* d, char* e, char* f) {            \
+    if (!sim::simulating()) return LINSIFT_NEXT(name)(a, b, c, d, e, f);                        \
+    const sim::Hook hook(LINSIFT_CALLER);                                                       \
+    const char* command = (index) == 0 ? a : b;                                                 \
+    sim::reach_outside(std::string(#name " of ") + (command != nullptr ? command : "nothing")); \
+    return LINSIFT_NEXT(name)(a, b, c, d, e, f);                                                \
+  }
+LINSIFT_STARTS_PROCESS(system, 0)
+LINSIFT_STARTS_PROCESS(popen, 0)
+LINSIFT_STARTS_PROCESS(posix_spawn, 1)
+LINSIFT_STARTS_PROCESS(posix_spawnp, 1)
+
+// So that a seed taken from it is the same in every worker.
+LINSIFT_EXPORT(pid_t, getpid) {
+  const bool is_whole = sim::simulating() && sim::whole_process_id() != 0;
+  return is_whole ? sim::whole_process_id() : static_cast<pid_t>(machine::system_call(SYS_getpid));
 }
-
-LINSIFT_EXPORT(int, getentropy, void* into, std::size_t size) {
-  if (sim::simulating()) sim::refuse_entropy("getentropy", LINSIFT_CALLER);
-  return LINSIFT_NEXT(getentropy)(into, size);
-}
-
-// The C library's generators would carry their state from one execution into the next.
-LINSIFT_EXPORT(int, rand) { return sim::simulating() ? draw() : LINSIFT_NEXT(rand)(); }
-LINSIFT_EXPORT(long, random) { return sim::simulating() ? draw() : LINSIFT_NEXT(random)(); }
-LINSIFT_EXPORT(long, lrand48) { return sim::simulating() ? draw() : LINSIFT_NEXT(lrand48)(); }
-
-LINSIFT_EXPORT(int, sched_getcpu) { return sim::simulating() ? 0 : LINSIFT_NEXT(sched_getcpu)(); }
 
 }  // namespace linsift::scheduler

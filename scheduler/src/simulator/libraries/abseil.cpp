@@ -8,6 +8,8 @@
 namespace linsift::scheduler {
 namespace {
 
+constexpr bool kPrefersWriters = true;
+
 struct Condition;
 using CondVar = std::uintptr_t;
 
@@ -44,14 +46,14 @@ bool await(SharedLock* mutex, const Condition* condition, Time deadline) {
   for (bool first = true; !holds(condition); first = false) {
     first ? static_cast<void>(unlock_and_tell(mutex)) : mutex->give();
     const bool woken = sim::wait({access_to(AccessKind::kWait, mutex), deadline});
-    mutex->take(shared, kNever);
+    mutex->take(shared, kNever, kPrefersWriters);
     if (!woken) return holds(condition);
   }
   return true;
 }
 
 bool lock_when(SharedLock* mutex, bool shared, const Condition* condition, Time deadline) {
-  mutex->take(shared, kNever);
+  mutex->take(shared, kNever, kPrefersWriters);
   return await(mutex, condition, deadline);
 }
 
@@ -60,7 +62,7 @@ bool wait(CondVar* variable, SharedLock* mutex, Time deadline) {
   const bool shared = !mutex->is_mine();
   const bool woken =
       wait_on({access_to(AccessKind::kWait, variable), deadline}, [&] { unlock_and_tell(mutex); });
-  mutex->take(shared, kNever);
+  mutex->take(shared, kNever, kPrefersWriters);
   return !woken;
 }
 
@@ -108,11 +110,11 @@ Time by(std::uint64_t timeout) {
 #define LINSIFT_LOCK_WHEN(deadline) lock_when(o, false, c, deadline)
 #define LINSIFT_READ_WHEN(deadline) lock_when(o, true, c, deadline)
 
-LINSIFT_MUTEX("4Lock", o->take(false, kNever))
-LINSIFT_MUTEX("7TryLock", o->take(false, kAtOnce))
+LINSIFT_MUTEX("4Lock", o->take(false, kNever, kPrefersWriters))
+LINSIFT_MUTEX("7TryLock", o->take(false, kAtOnce, kPrefersWriters))
 LINSIFT_MUTEX("6Unlock", unlock_and_tell(o))
-LINSIFT_MUTEX("10ReaderLock", o->take(true, kNever))
-LINSIFT_MUTEX("13ReaderTryLock", o->take(true, kAtOnce))
+LINSIFT_MUTEX("10ReaderLock", o->take(true, kNever, kPrefersWriters))
+LINSIFT_MUTEX("13ReaderTryLock", o->take(true, kAtOnce, kPrefersWriters))
 LINSIFT_MUTEX("12ReaderUnlock", unlock_and_tell(o))
 LINSIFT_MUTEX("18ForgetDeadlockInfo", true)
 LINSIFT_ABSL("_ZNK" LINSIFT_ABSEIL "5Mutex10AssertHeldEv", (SharedLock * o), (o),
@@ -136,11 +138,11 @@ LINSIFT_ABSL(LINSIFT_MEMBER("7CondVar6SignalEv"), (CondVar * o), (o), signal_wai
 LINSIFT_ABSL(LINSIFT_MEMBER("7CondVar9SignalAllEv"), (CondVar * o), (o), signal_waiters(o, true))
 
 // Later releases rename the locking functions, and inline the waiting ones down to these.
-LINSIFT_MUTEX("4lock", o->take(false, kNever))
-LINSIFT_MUTEX("8try_lock", o->take(false, kAtOnce))
+LINSIFT_MUTEX("4lock", o->take(false, kNever, kPrefersWriters))
+LINSIFT_MUTEX("8try_lock", o->take(false, kAtOnce, kPrefersWriters))
 LINSIFT_MUTEX("6unlock", unlock_and_tell(o))
-LINSIFT_MUTEX("11lock_shared", o->take(true, kNever))
-LINSIFT_MUTEX("15try_lock_shared", o->take(true, kAtOnce))
+LINSIFT_MUTEX("11lock_shared", o->take(true, kNever, kPrefersWriters))
+LINSIFT_MUTEX("15try_lock_shared", o->take(true, kAtOnce, kPrefersWriters))
 LINSIFT_MUTEX("13unlock_shared", unlock_and_tell(o))
 #define LINSIFT_TIMEOUT "ENS0_24synchronization_internal13KernelTimeoutE"
 LINSIFT_ABSL(LINSIFT_MEMBER("5Mutex11AwaitCommonERKNS0_9Condition" LINSIFT_TIMEOUT),

@@ -41,10 +41,20 @@ bool libstdcxx::is_waiting() {
   return file.ends_with("/bits/atomic_wait.h") || file.ends_with("/bits/atomic_timed_wait.h");
 }
 
-LINSIFT_EXPORT_AS("_ZNSt13random_device9_M_getvalEv", unsigned, linsift_random_device, void* self) {
-  if (sim::simulating()) sim::refuse_entropy("std::random_device", LINSIFT_CALLER);
-  return LINSIFT_LOOK_UP(next_symbol, decltype(&linsift_random_device),
-                         "_ZNSt13random_device9_M_getvalEv")(self);
+#define LINSIFT_RANDOM_DEVICE(name, symbol)                                     \
+  LINSIFT_EXPORT_AS(symbol, unsigned, name, void* device) {                     \
+    if (!sim::simulating())                                                     \
+      return LINSIFT_LOOK_UP(next_symbol, unsigned (*)(void*), symbol)(device); \
+    const sim::Hook hook(LINSIFT_CALLER);                                       \
+    return static_cast<unsigned>(sim::draw_entropy());                          \
+  }
+LINSIFT_RANDOM_DEVICE(linsift_random_device, "_ZNSt13random_device9_M_getvalEv")
+LINSIFT_RANDOM_DEVICE(linsift_llvm_random_device, "_ZNSt3__113random_deviceclEv")
+
+// It would give the standard streams buffers that end with the execution.
+LINSIFT_EXPORT_AS("_ZNSt8ios_base15sync_with_stdioEb", bool, linsift_sync_with_stdio, bool sync) {
+  return sim::simulating() ||
+         LINSIFT_LOOK_UP(next_symbol, bool (*)(bool), "_ZNSt8ios_base15sync_with_stdioEb")(sync);
 }
 
 }  // namespace linsift::scheduler

@@ -18,4 +18,8 @@ LINSIFT_EXPORT(void*, dlopen, const char* path, int flags) {
   return library;
 }
 
+LINSIFT_EXPORT(int, dlclose, void* library) {
+  return sim::simulating() ? 0 : LINSIFT_NEXT(dlclose)(library);
+}
+
 }  // namespace linsift::scheduler

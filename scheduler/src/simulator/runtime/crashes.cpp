@@ -37,6 +37,8 @@ void on_signal(int number, siginfo_t* info, void* context) {
       end_run(End::kCrash, "bus error");
     case SIGFPE:
       end_run(End::kCrash, "arithmetic error, such as a division by zero");
+    case SIGTRAP:
+      end_run(End::kCrash, "breakpoint trap");
     case SIGILL:
       end_run(End::kCrash, "illegal instruction");
     default:
@@ -68,7 +70,7 @@ void catch_crashes() {
   struct sigaction action {};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;  // The handler never returns to unblock.
-  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) {
+  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) {
     LINSIFT_LIBC(sigaction)(number, &action, nullptr);
   }
   earlier_handler = std::set_terminate(on_terminate);

@@ -11,10 +11,12 @@
 #include "runtime/contexts.h"
 #include "runtime/crashes.h"
 #include "runtime/lifetime.h"
+#include "runtime/process.h"
 #include "runtime/sim.h"
 #include "strategies/replay.h"
 #include "symbols/covered_lines.h"
 #include "symbols/describe.h"
+#include "system/system.h"
 
 namespace linsift::scheduler {
 namespace {
@@ -42,6 +44,7 @@ std::string_view take_over() {
   mode.starting = true;
   contexts::start(live);
   mode.starting = false;
+  sys::take_over();
   if (!contexts::prepare(0) || !rt.memory.take_over()) {
     return "the scheduler could not reserve its 9 GiB of address space: is ulimit -v set?";
   }
@@ -105,6 +108,10 @@ class FiberEngine final : public Engine {
     return rt.execution;
   }
 
+  void allow_outside(std::function<bool(const std::string&)> allows) override {
+    set_outside_allowance(std::move(allows));
+  }
+
   bool happened_before(int returned, int called) const override {
     return rt.ordering.weak()->happened_before(returned, called);
   }
@@ -165,6 +172,10 @@ class FiberEngine final : public Engine {
 
   bool simulate(bool on) override { return sim::set_simulating(on); }
 
+  [[noreturn]] void live_as_process(MainFunction main, std::span<char* const> words) override {
+    run_whole_process(main, words);
+  }
+
   [[noreturn]] void fail(End end, std::string_view message) override {
     mode.simulating = false;
     if (me().write.kind == PendingWrite::kTorn) me().write.kind = PendingWrite::kWhole;
@@ -187,12 +198,16 @@ class FiberEngine final : public Engine {
   std::uint64_t suppressed_races() const override { return sanitizer::suppressed_races(); }
 
   void note(LimitHit hit) {
-    if (std::ranges::count(subjects_, hit) == 0) subjects_.push_back(std::move(hit));
+    constexpr std::ptrdiff_t kMostSubjects = 256;
+    if (std::ranges::count(subjects_, hit.limit, &LimitHit::limit) < kMostSubjects &&
+        std::ranges::count(subjects_, hit) == 0)
+      subjects_.push_back(std::move(hit));
   }
 
  private:
   void run_once(Workload& workload, const Settings& settings, Strategy& strategy,
                 const RunOptions& options, RaceDetector::Pass pass) {
+    rt.workload = &workload;
     if (!mode.taken_over && obstacle_.empty()) obstacle_ = take_over();
     Execution& execution = rt.execution;
     clear(execution);
@@ -202,17 +217,21 @@ class FiberEngine final : public Engine {
       return;
     }
     reset(settings, strategy, options, pass);
+    reset_process();
     foreign::begin_run();
+    sys::begin_run();
     start_first_thread(workload, options.start);
     contexts::switch_to(0);
     execution.thread = std::exchange(mode.me, nullptr)->id;
     execution.threads = rt.threads.started().size();
     execution.steps = rt.threads.steps() - rt.stalls.confirming_steps();
     execution.limits.add(rt.ordering.limits());
+    sys::expose_mappings();
     if (execution.end == End::kFinished) rt.memory.find_overflows();
     execution.was_returning = last_return_ > effort() / 2;
     if (settings.leaks && execution.end == End::kFinished) rt.memory.find_leaks();
     collect_threads();
+    sys::end_run();
     rt.tracer.finish();
     if (mode.sanitized && rt.ordering.has_new_race()) {
       // A race inside a C library function is noticed only at the thread's next access, or here.
@@ -255,6 +274,7 @@ class FiberEngine final : public Engine {
   static void clear(Execution& execution) {
     execution.end = End::kFinished;
     execution.message.clear();
+    execution.obstacle = "unsupported";
     execution.choices.clear();
     execution.spans.clear();
     execution.step_fingerprints.clear();

@@ -4,7 +4,6 @@
 
 #include <cstring>
 
-#include "absl/strings/str_cat.h"
 #include "linsift/random.h"
 #include "runtime/checkpoint.h"
 #include "runtime/contexts.h"
@@ -15,12 +14,11 @@ namespace {
 
 // What a run has that a process would.
 struct Process {
-  Workload* workload = nullptr;
   int columns = 0;
   Start start = Start::kWhole;
   int next_thread = 0;
   unsigned keys = 0;
-  Random random{1};
+  bool first_thread_left = false;  // By pthread_exit, so that the last one ends the process.
 };
 
 Process process;
@@ -41,6 +39,9 @@ Thread& start_child(int id) {
   rt.tracer.emit(AccessKind::kSpawn, id);
   const bool again = rt.threads.started().has(id);
   Thread& child = rt.threads.start(id);
+  child.entropy = Random(me().entropy.next());
+  child.blocked_signals = me().blocked_signals;
+  child.affinity = me().affinity;
   rt.memory.start_thread(child);
   rt.ordering.spawn(child, again);
   return child;
@@ -90,7 +91,7 @@ void run_workload() {
     process = saved_process;
     checkpoint.restore();
   } else {
-    process.workload->before();
+    rt.workload->before();
     leave_user_code();
     rt.watcher.set_busy(me(), false);
     if (process.start == Start::kSave) save_and_stop();
@@ -101,39 +102,73 @@ void run_workload() {
     rt.threads.block({.on = {.kind = AccessKind::kExit}});
     rt.threads.each(column_threads(), joined);
   }
-  process.workload->after();
+  rt.workload->after();
 }
 
-// As glibc does: C++ destructors, last made first, then a few rounds of pthread keys' destructors.
+void run_cleanup(Cleanup cleanup) {
+  const sim::UserCode user;
+  cleanup.function(cleanup.argument);
+}
+
+// As glibc does: C++ destructors, and then a few rounds of pthread keys' destructors.
 void destroy_locals(Thread& self) {
-  const auto run = [](Cleanup cleanup) {
-    const sim::UserCode user;
-    cleanup.function(cleanup.argument);
-  };
-  while (!self.cleanups.empty()) {
-    const Cleanup cleanup = self.cleanups.back();
-    self.cleanups.pop_back();
-    run(cleanup);
-  }
+  sim::destroy_thread_locals();
   constexpr int kRounds = 4;
   for (int round = 0; round < kRounds && !self.specifics.empty(); ++round) {
     for (std::size_t i = 0; i < self.specifics.size(); ++i) {
       const Cleanup cleanup{key_destructors[self.specifics[i].first],
                             std::exchange(self.specifics[i].second, nullptr)};
-      if (cleanup.function != nullptr && cleanup.argument != nullptr) run(cleanup);
+      if (cleanup.function != nullptr && cleanup.argument != nullptr) run_cleanup(cleanup);
     }
   }
 }
 
 // Leaves the thread as if it had returned from all that it was in.
-void abandon(const Thread& thread) {
+void drop_stack(const Thread& thread) {
   contexts::discard(thread.id);
   const contexts::As as_it(thread.id);
   // The exceptions that it was throwing or handling: the ABI's pointer and count. The function is
   // declared const, so a direct call could be moved out of this scope.
   const volatile auto exceptions = abi::__cxa_get_globals;
   std::memset(exceptions(), 0, sizeof(void*) + sizeof(unsigned));
+}
+
+void abandon(const Thread& thread) {
+  drop_stack(thread);
+  const contexts::As as_it(thread.id);
   rt.ordering.end_thread(thread);
+}
+
+void touch_exit(const Thread& thread, bool write) {
+  rt.choices.touch(EngineState::kExits, write, thread.id % 128);
+}
+
+// The next switch is the thread's last.
+void finish_life(Thread& self) {
+  destroy_locals(self);
+  if (!self.last_cleanups.empty()) {
+    for (const Cleanup cleanup : std::exchange(self.last_cleanups, {})) {
+      cleanup.function(cleanup.argument);
+    }
+  }
+  if (process.first_thread_left && !rt.threads.unfinished().has_several()) {
+    rt.threads.each(rt.threads.started() & ~only(self.id),
+                    [](const Thread& other) { rt.ordering.join(other); });
+    sim::exit_process(0, sim::Exit::kNormal, "exit");
+  }
+  leave_user_code();
+  if (self.start != nullptr) touch_exit(self, true);
+  rt.tracer.emit(AccessKind::kExit, self.id);
+  rt.ordering.end_thread(self);
+  rt.threads.finish(self);
+  rt.watcher.set_busy(self, false);
+  if (self.start != nullptr || process.first_thread_left) {
+    sim::wake(AccessKind::kJoin, self.id);
+  } else if (self.id == 0) {
+    rt.stalls.note_body_ended();
+  } else if ((column_threads() & rt.threads.unfinished()) == 0) {
+    rt.threads.wake(only(0));
+  }
 }
 
 }  // namespace
@@ -144,36 +179,39 @@ void live() {
   if (self.start != nullptr) {
     rt.watcher.set_busy(self, true);
     const sim::UserCode user;
-    try {
-      self.value = self.start(self.value);
-    } catch (const sim::ThreadExit& exit) {
-      self.value = exit.result;
-    }
+    self.value = self.start(self.value);
   } else if (self.id == 0) {
     run_workload();
   } else {
-    process.workload->column(self.id);
+    rt.workload->column(self.id);
   }
-  destroy_locals(self);
-  leave_user_code();
-  rt.tracer.emit(AccessKind::kExit, self.id);
-  rt.ordering.end_thread(self);
-  rt.threads.finish(self);
-  rt.watcher.set_busy(self, false);
-  if (self.start != nullptr) {
-    sim::wake(AccessKind::kJoin, self.id);
-  } else if (self.id == 0) {
-    rt.stalls.note_body_ended();
-  } else if ((column_threads() & rt.threads.unfinished()) == 0) {
-    rt.threads.wake(only(0));
-  }
+  finish_life(self);
   rt.threads.pass();
+}
+
+void sim::end_thread(void* result) {
+  Thread& self = me();
+  self.value = result;
+  process.first_thread_left |= self.id == 0;
+  finish_life(self);
+  drop_stack(self);
+  rt.threads.pass();
+  __builtin_unreachable();
+}
+
+void sim::destroy_thread_locals() {
+  for (std::vector<Cleanup>& cleanups = me().cleanups; !cleanups.empty();) {
+    const Cleanup last = cleanups.back();
+    cleanups.pop_back();
+    run_cleanup(last);
+  }
 }
 
 void start_first_thread(Workload& workload, Start start) {
   const int columns = workload.columns();
-  process = {.workload = &workload, .columns = columns, .start = start, .next_thread = columns + 1};
+  process = {.columns = columns, .start = start, .next_thread = columns + 1};
   mode.me = &rt.threads.start(0);
+  me().entropy = Random(rt.settings->entropy);
   rt.memory.start_thread(me());
   rt.ordering.fork_from_host(me());
 }
@@ -197,10 +235,19 @@ Thread& sim::spawn(void* (*start)(void*), void* argument) {
   return thread;
 }
 
-void sim::join(Thread& thread) {
+bool sim::join(Thread& thread, Time deadline) {
   finish_write();
-  note_work();
   const Access access{.address = static_cast<std::uintptr_t>(thread.id), .kind = AccessKind::kJoin};
+  if (deadline != kNever) {
+    switch_point({.kind = AccessKind::kYield});
+    touch_exit(thread, false);
+    if (rt.threads.unfinished().has(thread.id) &&
+        (deadline == kAtOnce || !wait({access, deadline, thread.id}))) {
+      yield();
+      return false;
+    }
+  }
+  note_work();
   me().picked = false;
   const bool busy = rt.watcher.set_busy(me(), false);
   // To try a join that cannot succeed would be a step that does nothing.
@@ -208,6 +255,14 @@ void sim::join(Thread& thread) {
   rt.threads.switch_point(me(), access);
   rt.watcher.set_busy(me(), busy);
   joined(thread);
+  return true;
+}
+
+Thread* sim::thread_at(std::uintptr_t thread_pointer) {
+  const std::uintptr_t number = (thread_pointer - machine::kThreadSlots) / machine::kSlotSize;
+  const auto id = static_cast<int>(std::min<std::uintptr_t>(number, kMaxThreads - 1));
+  const bool found = rt.threads.started().has(id) && contexts::thread_pointer(id) == thread_pointer;
+  return found ? &rt.threads[id] : nullptr;
 }
 
 void sim::note_throw() {
@@ -221,19 +276,6 @@ std::optional<unsigned> sim::make_key() {
 
 void sim::set_key_destructor(unsigned key, void (*destroy)(void*)) {
   key_destructors[key] = destroy;
-}
-
-void sim::refuse_entropy(std::string_view source, std::uintptr_t site) {
-  const Hook hook(site);
-  end_run(End::kUnsupported,
-          absl::StrCat("step ", rt.threads.steps() + 1, " read ", std::string(source),
-                       ", which differs from run to run: seed the code with a constant, or use the "
-                       "stress build"));
-}
-
-std::uint64_t sim::draw_random() {
-  me().proof.spoil();
-  return process.random.next();
 }
 
 }  // namespace linsift::scheduler

@@ -15,7 +15,7 @@ bool Memory::take_over() {
   if (!arena_.map()) return false;
   modules_ = Modules::loaded();
   constants_ = modules_.all().front().constants;
-  rewind_.snapshot(modules_);
+  rewind_.snapshot(modules_, rt.workload->is_program());
   return true;
 }
 
@@ -147,7 +147,6 @@ void Memory::find_leaks() {
     }
     const std::uintptr_t specifics = address_of(thread.specifics.data());
     roots.push_back({specifics, specifics + std::span(thread.specifics).size_bytes()});
-    if (thread.id == 0) return;
     roots.push_back({address_of(&thread.value), address_of(&thread.value + 1)});
     if (thread.owns(thread.frame)) {
       roots.push_back({thread.frame - machine::kSavedRegisters, thread.slot + contexts::kStackEnd});

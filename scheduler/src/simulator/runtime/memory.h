@@ -74,6 +74,7 @@ class Memory {
 
   void* allocate(std::size_t size, std::size_t alignment, bool zeroed);
   void free(std::uintptr_t address);
+  void revive(std::uintptr_t address) { arena_.reuse(*block_at(address), block_at(address)->size); }
   // The thread has named memory on its own stack, below its frame. That may end the run.
   static void check_below_frame(const Thread& self, const Access& access);
   // After the run, while the threads' stacks still stand. Each ends it with what it finds.

@@ -39,6 +39,7 @@ struct SlowHooks {
 };
 
 struct Runtime {
+  Workload* workload = nullptr;
   const Settings* settings = nullptr;
   SlowHooks slow;
   Execution execution;

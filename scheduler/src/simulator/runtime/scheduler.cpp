@@ -12,12 +12,15 @@ namespace {
 
 // A thread that runs so long while others could counts as yielding.
 constexpr std::uint32_t kLongStreak = 1000;
+constexpr std::uint32_t kLongestQuantum = 512;
+constexpr std::uint32_t kStepsPerBeat = 1024;
 
 }  // namespace
 
 void Scheduler::reset(bool non_blocking, bool sees_every_step) {
   started_ = unfinished_ = runnable_ = held_ = 0;
-  steps_ = streak_ = tickets_ = 0;
+  steps_ = streak_ = tickets_ = contested_ = quantum_ = 0;
+  horizon_ = kNever;
   forced_ = false;
   non_blocking_ = non_blocking;
   sees_every_step_ = sees_every_step;
@@ -39,6 +42,7 @@ Thread& Scheduler::start(int id) {
   thread.slot = contexts::slot_of(id);
   thread.write.size = 0;
   thread.cleanups.clear();
+  thread.last_cleanups.clear();
   thread.specifics.clear();
   thread.thrown_at.clear();
   thread.calls.reset(thread.slot + contexts::kStackEnd);
@@ -118,6 +122,31 @@ void Scheduler::pass(bool yielding) {
   LINSIFT_CHECK(mode.me == &self && runnable_.has(self.id));
 }
 
+// With a choice at every switch point, a schedule of a million turns could not be kept. So late in
+// a long execution, a thread keeps the processor for some hundreds, as it would from the kernel.
+bool Scheduler::keeps_running(const Thread& self) {
+  if (steps_ % kStepsPerBeat == 0) rt.workload->beat();
+  if (self.loop.phase != Loop::Phase::kNone) return false;
+  if (enabled().has_several()) {
+    if (++contested_ < kLongExecution / 2) return false;
+    if (quantum_-- == 0) {
+      quantum_ = static_cast<std::uint32_t>(Random(steps_).below(kLongestQuantum));
+      return false;
+    }
+  } else if (!rt.choices.traces() || !held_.empty()) {
+    return false;
+  }
+  rt.execution.limits.add("long-execution");
+  return true;
+}
+
+void Scheduler::set_horizon(Time horizon) {
+  horizon_ = horizon;
+  each(unfinished_ & ~runnable_, [&](Thread& thread) {
+    if (thread.blocked.deadline >= horizon) thread.blocked.deadline = kNever;
+  });
+}
+
 void Scheduler::yield() {
   Thread& self = me();
   pending_[self.id] = {.kind = AccessKind::kYield};
@@ -129,6 +158,7 @@ void Scheduler::yield() {
 bool Scheduler::block(const Blocked& blocked) {
   Thread& self = me();
   self.blocked = blocked;
+  if (blocked.deadline >= horizon_) self.blocked.deadline = kNever;
   // A lock that was never initialised names any holder.
   if (blocked.holder < 0 || blocked.holder >= kMaxThreads || !started_.has(blocked.holder))
     self.blocked.holder = -1;

@@ -44,7 +44,9 @@ class Scheduler {
   // `self` is about to make `next`, a switching access. Returns once it has been picked to.
   [[gnu::always_inline]] void switch_point(Thread& self, const Access& next) {
     if (std::exchange(self.picked, false)) return;
-    ++steps_;
+    if (++steps_ > kLongExecution && keeps_running(self)) [[unlikely]] {
+      return;
+    }
     if (!runnable_.has_several() && held_.empty() && !sees_every_step_ &&
         self.loop.phase == Loop::Phase::kNone) {
       return;
@@ -66,6 +68,8 @@ class Scheduler {
   ThreadSet pick_waiter(const ThreadSet& threads);
   void wake(const ThreadSet& threads);
   void time_out(Thread& thread);
+  // No wait runs out at this time or later.
+  void set_horizon(Time horizon);
 
   void hold(const Thread& thread) { held_.add(thread.id); }
   void release(Thread& thread);
@@ -78,6 +82,9 @@ class Scheduler {
     Thread thread;
   };
 
+  static constexpr std::uint32_t kLongExecution = 100'000;
+
+  bool keeps_running(const Thread& self);
   int ask(const ThreadSet& enabled, bool yielding);
   int pick_unusually(bool yielding);
 
@@ -88,6 +95,9 @@ class Scheduler {
   std::uint32_t steps_ = 0;
   std::uint32_t streak_ = 0;  // Steps that the running thread has taken while others could.
   std::uint32_t tickets_ = 0;
+  std::uint32_t contested_ = 0;  // Switch points of a long execution at which others could run.
+  std::uint32_t quantum_ = 0;
+  Time horizon_ = kNever;
   bool forced_ = false;
   bool non_blocking_ = false;
   bool sees_every_step_ = false;

@@ -15,7 +15,9 @@
 
 #include <atomic>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "processor.h"
@@ -38,6 +40,8 @@ inline bool has_taken_over() { return mode.taken_over; }
 inline bool is_sanitized() { return mode.sanitized; }
 // With no simulation in this process, the races build is an ordinary ThreadSanitizer program.
 inline bool sanitizes_real_threads() { return mode.sanitized && !mode.taken_over; }
+// In the child of a fork, which goes on as an ordinary process.
+inline void leave_run() { mode.me = nullptr, mode.simulating = false; }
 inline void find_sanitizer() { mode.sanitized = sanitizer_linked(); }
 // Answers what it was.
 inline bool set_simulating(bool on) { return std::exchange(mode.simulating, on); }
@@ -79,6 +83,8 @@ class UserCode {
   const std::uintptr_t frame_ = me().frame;
 };
 
+// For a message that is put together, and that outlives the stack which is about to be dropped.
+[[noreturn]] void fail_with(End end, std::initializer_list<std::string_view> parts);
 [[noreturn]] inline void fail(End end, std::string_view message) { end_run(end, message); }
 // Records that the execution has left something out.
 void hit(Limit limit, std::string_view subject = {});
@@ -186,6 +192,8 @@ int wake(AccessKind kind, std::uintptr_t address, int most = kMaxThreads, std::u
 inline bool may_wait() { return !rt.settings->non_blocking; }
 
 Time read_clock();
+inline Time now() { return rt.clock.now(); }  // It is no reading, and takes no time.
+inline Time start_time() { return rt.clock.now() - rt.clock.elapsed(); }
 inline Time deadline_after(Time duration) { return rt.clock.after(me(), duration); }
 void sleep_until(Time deadline);
 inline void yield() { sleep_until(0); }
@@ -194,10 +202,29 @@ inline void pause() {
   me().loop.yields |= rt.loops.repeating().has(me().id);
   rt.stalls.note_yield(false);
 }
-// For rand() and its kin: the same sequence in every execution.
-std::uint64_t draw_random();
-// Ends the run, which could not be repeated. It makes its own Hook.
-[[noreturn]] void refuse_entropy(std::string_view source, std::uintptr_t site);
+
+// The process and the machine: process.cpp has these.
+
+// What a random device gives. It follows from Settings::entropy.
+std::uint64_t draw_entropy();
+int current_processor();
+inline bool is_program() { return rt.workload->is_program(); }
+// Under `linsift run`, the id of the process that was started; otherwise 0.
+int whole_process_id();
+
+enum class Exit : std::uint8_t { kNormal, kQuick, kImmediate };
+// In a whole process, it runs on that kind of exit. Otherwise statics are rewound, not destroyed.
+struct ExitHandler {
+  Exit when = Exit::kNormal;
+  void (*function)(void*) = nullptr;
+  void (*with_status)(int, void*) = nullptr;  // In place of the other.
+  void* argument = nullptr;
+};
+void add_exit_handler(const ExitHandler& handler);
+// `function` is the one that was called, or null if main returned.
+[[noreturn]] void exit_process(int status, Exit how, const char* function);
+// A call is about to reach outside the process. It ends the run unless that is allowed.
+void reach_outside(const std::string& call);
 
 // The heap.
 
@@ -210,6 +237,8 @@ inline void deallocate(void* pointer) {
   finish_write();
   rt.memory.free(address_of(pointer));
 }
+// A block that was freed is in use again, as when its address is mapped anew.
+inline void revive(const void* pointer) { rt.memory.revive(address_of(pointer)); }
 inline const Block* block_at(const void* pointer) {
   return rt.memory.block_at(address_of(pointer));
 }
@@ -222,11 +251,14 @@ void each_thread(Visit visit) {
   rt.threads.each(rt.threads.started(), visit);
 }
 Thread& spawn(void* (*start)(void*), void* argument);
-void join(Thread& thread);
-// Thrown to end a thread that was spawned, with its destructors run.
-struct ThreadExit {
-  void* result;
-};
+// False if the deadline passes first.
+bool join(Thread& thread, Time deadline = kNever);
+// Null if no thread of this run has that thread-local storage.
+Thread* thread_at(std::uintptr_t thread_pointer);
+// Ends the calling thread, whose stack has been unwound.
+[[noreturn]] void end_thread(void* result);
+// Runs the destructors of its thread-local variables.
+void destroy_thread_locals();
 // Where the calling thread is. It is slow.
 inline CallStack stack() { return stack_here(); }
 void note_throw();

@@ -18,6 +18,8 @@ constexpr std::uint32_t kIdleStepsPerTimeout = 32;
 // With more progress than this between two yields, a thread is working and not ticking.
 constexpr std::uint32_t kLongestTick = 256;
 constexpr std::uint32_t kYieldsAfterBody = 100;
+constexpr std::uint32_t kLongStepLimit = 64'000'000;
+constexpr std::uint32_t kLongPatience = 8;
 
 // Threads that each wait for what the next one holds need nobody else to be stuck.
 void end_if_locks_form_a_cycle() {
@@ -54,7 +56,8 @@ bool only_waits(const Thread& thread) { return thread.proof.proved() || thread.l
 }  // namespace
 
 bool Stalls::is_idle(const Thread& thread) const {
-  return thread.is_waiting() && (thread.proof.proved() || thread.loop.steps > step_limit());
+  return thread.is_waiting() &&
+         (thread.proof.proved() || thread.loop.steps > step_limit() * patience_);
 }
 
 // A proof cannot see what a loop changes inside the C library or the kernel. So the first time that
@@ -115,7 +118,9 @@ int Stalls::force_thread() {
   Thread* due = first_due(timed);
   bool times_out = due != nullptr && (runnable == 0 || due->blocked.deadline <= rt.clock.now());
   const bool all_idle = (busy & runnable) == 0 && idle_steps_ > patience;
-  if (all_idle && busy == 0 && is_sure(runnable | timed)) give_up(runnable | timed, true);
+  if (all_idle && busy == 0 && !waits_longer_for(runnable | timed) && is_sure(runnable | timed)) {
+    give_up(runnable | timed, true);
+  }
   if (all_idle && busy != 0) {
     due = first_due(busy);
     times_out = true;
@@ -150,9 +155,23 @@ int Stalls::go_on_obstructed() {
   end_run(End::kObstruction, "an operation spins for as long as the other threads stand still");
 }
 
+// A program may be a stress test with millions of turns. A strategy that traces keeps each step.
+bool Stalls::may_run_long() const {
+  return !body_ended_ && rt.workload->is_program() && !rt.choices.traces();
+}
+
+// Loops that neither repeat their state nor yield are probably counting their turns.
+bool Stalls::waits_longer_for(const ThreadSet& looping) {
+  bool counts = false;
+  rt.threads.each(looping, [&](const Thread& thread) { counts |= !only_waits(thread); });
+  return counts && may_run_long() && std::exchange(patience_, kLongPatience) == 1;
+}
+
 void Stalls::check_progress() {
   if (body_ended_ || progress_ - yielded_at_ > kLongestTick || worked_at_ > 2 * kStepLimit) {
-    give_up(only(me().id), false);
+    if (!may_run_long() || progress_ > kLongStepLimit) give_up(only(me().id), false);
+    const bool ticks = progress_ - yielded_at_ <= kLongestTick;
+    if (!ticks) note_work();
   }
   if (progress_ - worked_at_ < kStepLimit) {
     next_check_ = worked_at_ + kStepLimit;
@@ -188,7 +207,12 @@ void Stalls::give_up(const ThreadSet& looping, bool livelock) {
     rt.choices.pass_on();
     end_run(End::kFinished, "");
   }
-  if (!livelock) end_run(End::kStepLimit, "an execution was cut off after 1000000 steps");
+  if (!livelock) {
+    end_run(End::kStepLimit,
+            progress_ > kLongStepLimit ? "an execution was cut off after 64000000 steps"
+            : patience_ > 1            ? "an execution was cut off after 8000000 steps of one loop"
+                                       : "an execution was cut off after 1000000 steps");
+  }
   end_run(End::kLivelock, progress_ > next_check_
                               ? "a thread keeps yielding or sleeping, and no other can go on"
                               : "threads keep trying, and nothing that they read changes");

@@ -47,6 +47,8 @@ class Stalls {
   static constexpr std::uint32_t kStepLimit = 1'000'000;
   static constexpr std::uint32_t kStepsAfterBody = 20'000;
 
+  bool may_run_long() const;
+  bool waits_longer_for(const ThreadSet& looping);
   bool is_idle(const Thread& thread) const;
   bool is_sure(const ThreadSet& spinning);
   int next_held(const ThreadSet& threads);
@@ -61,6 +63,7 @@ class Stalls {
   std::uint32_t forced_ = 0;      // Forced steps since the last progress.
   std::uint32_t idle_steps_ = 0;  // The last so many of those went to idle threads.
   std::uint32_t confirming_steps_ = 0;
+  std::uint32_t patience_ = 1;  // So many step limits make a loop idle.
   int last_held_ = 0;
   std::uint32_t yields_after_body_ = 0;
   bool body_ended_ = false;

@@ -9,6 +9,7 @@
 
 #include "execution/access.h"
 #include "execution/raw_trace.h"
+#include "linsift/random.h"
 #include "platform/address_space.h"
 #include "runtime/call_chain.h"
 #include "runtime/loop_detector.h"
@@ -16,9 +17,11 @@
 
 namespace linsift::scheduler {
 
-// Nanoseconds of virtual time. All clocks show the same.
+// Nanoseconds of virtual time, as CLOCK_REALTIME shows them.
 using Time = std::int64_t;
 inline constexpr Time kNever = std::numeric_limits<Time>::max();
+// The deadline of a try-lock: it does not wait, and no time passes.
+inline constexpr Time kAtOnce = -1;
 
 // ThreadSanitizer does not check the bounds of its own record of calls.
 inline constexpr std::uint32_t kMostSanitizedDepth = 20000;
@@ -115,6 +118,13 @@ struct ThreadState {
   bool weak_exchange = false;      // Its next compare-exchange is a weak one.
   bool failed_spuriously = false;  // Its last one did, in code compiled by clang.
 
+  // What the kernel keeps. Each thread has its own entropy, so that no interleaving changes it.
+  Random entropy{0};
+  std::uint64_t blocked_signals = 0;
+  std::uint64_t affinity = 0;  // Among the first 64 processors; 0 if it was never set.
+  bool on_second_processor = false;
+
+  void* cleanup_frame = nullptr;  // The innermost of pthread_cleanup_push, in C.
   bool detached = false;
   int joined_by = -1;
   void* (*start)(void*) = nullptr;  // Null for the workload's own threads.
@@ -131,7 +141,8 @@ struct Thread : ThreadState {
   std::uintptr_t slot = 0;  // Its stack, then its thread-local storage.
   CallChain calls;
   PendingWrite write;
-  std::vector<Cleanup> cleanups;                      // Destructors of thread-local variables.
+  std::vector<Cleanup> cleanups;       // Destructors of thread-local variables.
+  std::vector<Cleanup> last_cleanups;  // The runtime's own, which run after all of the user's.
   std::vector<std::pair<unsigned, void*>> specifics;  // By pthread key.
   // While a trace is being recorded: where it last blocked or looped, and where it last threw.
   Access loops_on;

@@ -96,8 +96,9 @@ void Tracer::note_free(const Block& block) {
 }
 
 void Tracer::note_end(End end) {
-  if (end == End::kStepLimit && !records_) trace_ = {};
-  if (end == End::kStepLimit || (records_ && end != End::kFinished)) trace_.failure = stack_here();
+  const bool is_cut_off = end == End::kStepLimit || end == End::kUnsupported;
+  if (is_cut_off && !records_) trace_ = {};
+  if (is_cut_off || (records_ && end != End::kFinished)) trace_.failure = stack_here();
 }
 
 void Tracer::blame_allocation(const Block& block) {

@@ -22,7 +22,8 @@ bool wait(const Blocked& blocked) {
   if (!runs_out && rt.threads.block(blocked)) return true;
   rt.clock.advance_to(deadline);
   self.loop.yields |= rt.loops.repeating().has(self.id);
-  rt.tracer.emit({blocked.on.address, blocked.on.size, AccessKind::kTimeout});
+  const bool is_memory = touches_memory(blocked.on.kind);
+  rt.tracer.emit({is_memory ? blocked.on.address : 0, blocked.on.size, AccessKind::kTimeout});
   rt.stalls.note_yield(true);
   return false;
 }
