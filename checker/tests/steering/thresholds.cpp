@@ -85,12 +85,12 @@ auto queue(const char* name, std::size_t capacity, bool fixed) {
 template <bool kFixed>
 class Odometer {
  public:
-  void add(int) {
+  int add(int) {
     const std::lock_guard lock(mutex_);
     const int next = low_ + 1;
     ++tallies_[next % kBase];
     low_ = next % kBase;
-    high_ += next / kBase;
+    return high_.fetch_add(next / kBase) * kBase + next - 1;
   }
   int get() {
     std::unique_lock lock(mutex_, std::defer_lock);

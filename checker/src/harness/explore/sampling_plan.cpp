@@ -280,7 +280,8 @@ class SamplingPlan final : public Plan {
     } else {
       unit.arms = {parallel <= kLongestForDepthFirst && random.below(4) == 0 ? depth_first : drawn};
     }
-    if (source == Source::kThreshold || source == Source::kFixed) unit.least_executions = 16;
+    if (source == Source::kThreshold || source == Source::kFixed)
+      unit.least_executions = kAimedUnitSize;
     if (varies_ && (source == Source::kKeptSchedule || source == Source::kFixed))
       seed(unit, random);
   }

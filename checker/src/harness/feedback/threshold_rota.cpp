@@ -6,10 +6,19 @@
 namespace linsift::checker {
 namespace {
 
-// Code that is reached for the first time gets this many times the attention.
-constexpr std::uint64_t kWeightOfAFirst = 4;
-constexpr std::uint64_t kVisitsToAFirst = 32;
-constexpr std::uint64_t kVisitsToAnother = 3;
+constexpr std::uint64_t kMostWeight = 24;
+constexpr std::uint64_t kVisitsPerWeight = 3;  // That are granted.
+
+std::uint64_t usual_work(const Threshold& threshold) {
+  return threshold.work_before / threshold.position;
+}
+
+// Code that is reached for the first time gets more attention, and most if it does far more than an
+// ordinary operation, as a growth or a scan does.
+std::uint64_t weight_of(const Threshold& threshold) {
+  if (!threshold.is_first) return 1;
+  return threshold.work > 16 * usual_work(threshold) ? kMostWeight : kMostWeight / 3;
+}
 
 }  // namespace
 
@@ -22,36 +31,28 @@ std::uint64_t ThresholdRota::cost_of(const Threshold& threshold) const {
 
 std::optional<std::size_t> ThresholdRota::next(std::span<const Threshold> thresholds) {
   if (thresholds.empty()) return std::nullopt;
-  const auto weight = [&](std::size_t i) { return thresholds[i].is_first ? kWeightOfAFirst : 1; };
-  for (std::size_t i = accounts_.size(); i < thresholds.size(); ++i) {
-    accounts_.push_back(
-        {cost_of(thresholds[i]), thresholds[i].is_first ? kVisitsToAFirst : kVisitsToAnother});
-    const Threshold& threshold = thresholds[i];
-    const std::uint64_t usual = threshold.work_before / threshold.position;
-    income_ = std::min(income_, cost_of({.sequence = {}, .work = 8 * usual}) / 2);
+  for (const Threshold& threshold : thresholds.subspan(accounts_.size())) {
+    accounts_.push_back({cost_of(threshold), weight_of(threshold)});
+    income_ = std::min(income_, cost_of({.sequence = {}, .work = 8 * usual_work(threshold)}) / 2);
   }
   savings_ += income_;
 
   const auto is_granted = [&](const Account& account) {
-    return account.granted_visits > 0 && account.cost <= grant_;
+    return account.visits < kVisitsPerWeight * account.weight && account.cost <= grant_;
   };
+  // Granted visits go by weight alone. Of the others, a costly threshold gets fewer.
   const auto rank = [&](const Account& account) {
-    return std::pair(!is_granted(account), account.standing);
+    const double share =
+        static_cast<double>(account.visits + 1) / static_cast<double>(account.weight);
+    return is_granted(account) ? std::pair(0, share)
+                               : std::pair(1, share * std::sqrt(account.cost));
   };
   const auto account = std::ranges::min_element(accounts_, {}, rank);
-  const std::size_t index = account - accounts_.begin();
-  if (is_granted(*account)) {
-    --account->granted_visits;
-    grant_ -= account->cost;
-  } else if (account->cost <= savings_) {
-    savings_ -= account->cost;
-  } else {
-    return std::nullopt;
-  }
-  // Between equal visits and equal work.
-  account->standing +=
-      static_cast<std::uint64_t>(std::sqrt(account->cost)) * kWeightOfAFirst / weight(index);
-  return index;
+  std::uint64_t& purse = is_granted(*account) ? grant_ : savings_;
+  if (account->cost > purse) return std::nullopt;
+  purse -= account->cost;
+  ++account->visits;
+  return account - accounts_.begin();
 }
 
 }  // namespace linsift::checker

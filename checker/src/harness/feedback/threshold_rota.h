@@ -26,8 +26,8 @@ class ThresholdRota {
  private:
   struct Account {
     std::uint64_t cost = 0;  // Of a visit.
-    std::uint64_t granted_visits = 0;
-    std::uint64_t standing = 0;  // Rises with each visit. The lowest goes next.
+    std::uint64_t weight = 1;
+    std::uint64_t visits = 0;
   };
 
   std::uint64_t cost_of(const Threshold& threshold) const;
@@ -36,7 +36,7 @@ class ThresholdRota {
   std::uint64_t executions_;
   bool resumes_;
   std::vector<Account> accounts_;
-  std::uint64_t income_ = UINT64_MAX;  // For each turn: what an ordinary unit costs.
+  std::uint64_t income_ = UINT64_MAX;  // For each turn: about half an ordinary unit.
   std::uint64_t savings_ = 0;
 };
 
