@@ -121,3 +121,11 @@ gallery_fails(libcds explore libcds_stack use-after-free --memory weak)
 gallery_passes(tbb_bounded_wait.weak tbb explore tbb_bounded_wait 600 --memory weak)
 gallery_fails(tbb explore tbb_queue not-linearizable --memory weak)
 gallery_fails(boost_lockfree explore boost_spsc not-linearizable --memory weak)
+
+gallery_program(default_sizes BUILDS explore LIBRARIES TBB::tbb ${LINSIFT_LIBCDS})
+foreach(test moodycamel readerwriterqueue xenium_hazards xenium_hash_map tbb_queue tbb_hash_map
+    tbb_priority_queue)
+  gallery_passes(default_sizes.${test} default_sizes explore ${test} 5000 --memory sc)
+endforeach()
+example_fails(gallery.default_sizes.tbb_queue.weak gallery_default_sizes_explore crash
+  --filter tbb_queue)
