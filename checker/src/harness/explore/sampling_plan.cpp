@@ -58,6 +58,9 @@ constexpr std::uint64_t kAimedUnitSize = 32;
 constexpr std::uint64_t kLopsidedUnitSize = 12;
 // The first scenarios that are generated are tiny. Then come the soundings, and later a few more.
 constexpr std::uint64_t kTinyScenarios = 48;
+// The very first have an operation on each thread, and few interleavings. They share the arms out.
+constexpr std::uint64_t kSmallestScenarios = 6;
+constexpr std::uint64_t kSmallestUnitSize = 11;
 constexpr std::uint64_t kFirstSoundings = 2 * kPatterns;
 constexpr std::uint64_t kSoundingInterval = 512;
 // No block is reused in the first ones: a use after free is then reported as that, and not by the
@@ -180,6 +183,7 @@ class SamplingPlan final : public Plan {
   std::uint64_t full_size() const {
     if (source() == Source::kFresh) {
       Random random = stream(0);
+      if (generated_ < kSmallestScenarios) return kSmallestUnitSize;
       if (generated_ < kTinyScenarios) return 24;
       return draw(std::array<std::uint64_t, 8>{32, 32, 32, 32, 64, 64, 128, 256}, random);
     }
@@ -266,10 +270,12 @@ class SamplingPlan final : public Plan {
       unit.arms = {{static_cast<SearchKind>(static_cast<int>(strategy) - 1), plain}};
       if (depth_first_only() && is_fixed()) unit.most_work.reset();
     } else if (is_fixed() ? round() == 0 || (round() > kVariants && round() % 2 == 1)
-                          : generated_ == 0) {
+                          : generated_ < kSmallestScenarios) {
       unit.arms.assign(kEveryArm.begin(), kEveryArm.end());
       if (round_has_depth_first())
         unit.arms.insert(unit.arms.begin() + 12, {SearchKind::kDepthFirst});
+      const std::size_t spent = is_fixed() ? 0 : generated_ * kSmallestUnitSize % unit.arms.size();
+      std::ranges::rotate(unit.arms, unit.arms.begin() + static_cast<std::ptrdiff_t>(spent));
       for (Arm& arm : unit.arms) arm.seeds = varies_ ? arm.seeds : Arm::Seeds::kIgnored;
     } else if (in_variants) {
       unit.arms = {depth_first, delay, depth_first, varied};

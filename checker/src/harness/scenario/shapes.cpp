@@ -152,7 +152,10 @@ Scenario Generator::sequence(std::uint64_t index, Pattern pattern) const {
   const auto some_of = [&](const Menu& menu) {
     return menu.empty() || draft.chance(3) ? menu : Menu{draft.any_of(menu)};
   };
-  Menu adders = some_of(draft.adders());
+  // A counter has nothing that adds an item, but its reads will reach no threshold.
+  const Menu& others = draft.with(Purpose::kOther);
+  Menu adders =
+      some_of(draft.with(Purpose::kAdds).empty() && !others.empty() ? others : draft.adders());
   Menu removers = some_of(draft.with(Purpose::kRemoves));
   Scenario scenario;
   Sequencer(draft, std::move(adders), std::move(removers), scenario.before)

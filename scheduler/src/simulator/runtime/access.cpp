@@ -86,7 +86,6 @@ void shared_plain(const Access& access, bool continues_copy, bool is_volatile) {
   const bool tears = write && switches && !local && access.size >= kSmallestTorn &&
                      access.size <= PendingWrite::kMostTorn;
   if (local || !(switches || repeating)) {
-    if (rt.watcher.profiles()) rt.watcher.see_address(self, access);
     describe_plain(access, rt.tracer.emit(access), false);
     return tell_loops(access, write, repeating);
   }
@@ -139,6 +138,7 @@ void plain(std::uintptr_t address, std::size_t size, bool write, Source source) 
     }
     const bool continues_copy = !write && is_source_of_copy(access);
     if (!continues_copy) finish_write();
+    if (rt.watcher.profiles()) rt.watcher.see_address(self, access);
     const Block* block = rt.memory.block_at(address);
     if (Memory::is_private(self, block) && Memory::is_valid(block, address, size)) {
       describe_plain(access, rt.tracer.emit_private(access), false);

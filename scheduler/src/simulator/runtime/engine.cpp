@@ -262,10 +262,9 @@ class FiberEngine final : public Engine {
     contexts::show_to_debugger(rt.tracer.records());
     rt.sites.reset(settings, options.note_sites);
     rt.watcher.reset(options.watch);
-    rt.slow.all_plain = rt.tracer.records() || mode.sanitized;
+    rt.slow.all_plain = rt.tracer.records() || mode.sanitized || rt.watcher.profiles();
     rt.slow.shared_plain = settings.plain_switches || rt.choices.traces();
     rt.slow.calls = rt.slow.shared_plain || mode.sanitized;
-    rt.slow.shared_plain |= rt.watcher.profiles();
   }
 
   static std::uint64_t effort() { return std::uint64_t{rt.threads.steps()} + rt.plain_accesses; }
