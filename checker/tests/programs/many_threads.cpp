@@ -26,6 +26,7 @@ void at_once() {
   std::latch go(1);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(kThreads);
     for (int i = 0; i < kThreads; ++i) {
       threads.emplace_back([&, i] {
         go.wait();

@@ -339,6 +339,11 @@ std::optional<Findings> confirm_and_shrink(const Task& task, FailureKind kind,
                                            const Sample& found) {
   const std::optional<Findings> original = repeat(task, kind, found, false);
   if (!original) return std::nullopt;
+  // A script cannot follow so long an execution, and few other tries would fit in the budget.
+  if (std::ranges::count(original->limits, scheduler::Limit("long-execution"), &LimitHit::limit) >
+      0) {
+    return repeat(task, kind, found, true);
+  }
   std::optional<Findings> best;
   Sample smallest = found;
   if (!shrink_once(task, kind, smallest, best) && !task.isolated) {

@@ -130,11 +130,11 @@ long map(SystemCall call) {
     const long address = machine::perform(call);
     if (address >= 0) mappings.far.push_back(pages(address, call.in[1]));
     return address;
-  } else if (call.in[0] = reserve(size); call.in[0] < 0) {
-    return call.in[0];
-  } else if (call.integer(2) == kReadWrite && machine::in_heap(call.in[0]) &&
-             (flags & ~(MAP_NORESERVE | MAP_STACK | MAP_POPULATE)) == kPlainMemory) {
-    return call.in[0];
+  } else {
+    call.in[0] = reserve(size);
+    const bool is_plain = call.integer(2) == kReadWrite && machine::in_heap(call.in[0]) &&
+                          (flags & ~(MAP_NORESERVE | MAP_STACK | MAP_POPULATE)) == kPlainMemory;
+    if (call.in[0] < 0 || is_plain) return call.in[0];
   }
   const Range range = pages(call.in[0], call.in[1]);
   alter(range);
