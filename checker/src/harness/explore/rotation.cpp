@@ -1,5 +1,6 @@
 #include "explore/rotation.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "explore/guided_search.h"
@@ -39,6 +40,15 @@ std::optional<Rotation::Turn> Rotation::next() {
     search_of(arm).start();
   }
   return Turn{search_of(arm), settings_};
+}
+
+void Rotation::consider(const scheduler::Execution& execution) {
+  constexpr std::size_t kMostChoices = 2048;
+  const auto varies = [](const Arm& arm) { return arm.seeds == Arm::Seeds::kVaried; };
+  if (!execution.features.empty() && execution.end == scheduler::End::kFinished &&
+      execution.choices.size() <= kMostChoices && std::ranges::any_of(unit_.arms, varies)) {
+    seeds_.push_back({settings_, execution.choices});
+  }
 }
 
 scheduler::Search& Rotation::search_of(const Arm& arm) {

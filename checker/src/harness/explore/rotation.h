@@ -23,8 +23,9 @@ class Rotation {
 
   // Nothing once a search that the user asked for has no execution left.
   std::optional<Turn> next();
-  // One more for the arms that vary schedules.
-  void add_seed(const scheduler::Schedule& schedule) { seeds_.push_back(schedule); }
+  // The last turn's execution becomes a seed if it did something new to this unit, even if not to
+  // the search. So each unit climbs afresh, and one bad path to a feature does not block the rest.
+  void consider(const scheduler::Execution& execution);
 
  private:
   scheduler::Search& search_of(const Arm& arm);

@@ -93,9 +93,8 @@ class Searcher {
       const std::optional<Rotation::Turn> turn = rotation->next();
       if (!turn) return;
       const Run& run = execute(turn->search, turn->settings);
-      if (notebook.note(*run.execution, turn->settings, tally_.counts.executions)) {
-        rotation->add_seed(tally_.lesson.finds.back().schedule);
-      }
+      notebook.note(*run.execution, turn->settings, tally_.counts.executions);
+      rotation->consider(*run.execution);
       if (!count(run, turn->settings, true)) return;
       if (settings.lenient && !trial.is_worthwhile_after(run)) {
         settings.weak_memory = settings.lenient = false;

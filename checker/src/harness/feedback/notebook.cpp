@@ -13,9 +13,9 @@ constexpr std::size_t kMostFinds = 16;  // The latest, which show the rarest thi
 
 }  // namespace
 
-bool Notebook::note(const scheduler::Execution& execution, const scheduler::Settings& settings,
+void Notebook::note(const scheduler::Execution& execution, const scheduler::Settings& settings,
                     std::uint64_t number) {
-  if (unit_.known == nullptr) return false;
+  if (unit_.known == nullptr) return;
   std::vector<Feature> features;
   for (const Feature feature : execution.features) {
     if (unit_.known->contains(feature) || !seen_.insert(feature).second) continue;
@@ -24,13 +24,12 @@ bool Notebook::note(const scheduler::Execution& execution, const scheduler::Sett
   }
   if (features.empty() || execution.end != scheduler::End::kFinished || unit_.pattern ||
       execution.choices.size() > kMostChoicesKept || unit_.scenario.size() > kMostActionsKept) {
-    return false;
+    return;
   }
   std::vector<Find>& finds = lesson_.finds;
   if (finds.empty()) lesson_.scenario = unit_.scenario;
   if (finds.size() == kMostFinds) finds.erase(finds.begin());
   finds.push_back({{settings, execution.choices}, std::move(features)});
-  return true;
 }
 
 }  // namespace linsift::checker

@@ -14,8 +14,8 @@ class Notebook {
  public:
   Notebook(const Unit& unit, Lesson& lesson) : unit_(unit), lesson_(lesson) {}
 
-  // Of the unit's execution `number`. Answers whether it is now the last of the lesson's finds.
-  bool note(const scheduler::Execution& execution, const scheduler::Settings& settings,
+  // Of the unit's execution `number`.
+  void note(const scheduler::Execution& execution, const scheduler::Settings& settings,
             std::uint64_t number);
 
  private:
