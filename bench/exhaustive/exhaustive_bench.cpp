@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <atomic>
+#include <chrono>
 #include <cstdio>
 #include <mutex>
 #include <optional>
@@ -144,18 +145,26 @@ double cpu_seconds() {
   return seconds;
 }
 
-bool measure(linsift::detail::Runnable& test, const std::string& scenario,
-             linsift::Memory memory = linsift::Memory::kSc) {
+// With no scenario, a test is covered for all clients of so many `calls`.
+bool measure(linsift::detail::Runnable& test, const std::string& scenario, linsift::Memory memory,
+             std::optional<int> calls = {}) {
   linsift::Options& options = test.options();
   options.mode = linsift::Mode::kExhaustive;
   options.memory = memory;
-  options.spurious = false;
   options.scenario = scenario;
+  options.calls = calls;
+  options.time = std::chrono::minutes(10);
   const double start = cpu_seconds();
   const linsift::Result result = test.run();
-  std::printf("| %s | %s | %s | %lu | %lu | %.3f | %s |\n", result.test().c_str(), scenario.c_str(),
-              memory == linsift::Memory::kSc ? "sc" : "weak", result.executions(), result.pruned(),
-              cpu_seconds() - start, result.complete() ? "complete" : result.message().c_str());
+  const std::string json = result.json();
+  const std::string key = "\"estimate\":";
+  const std::size_t estimate = json.find(key);
+  std::printf("| %s | %s | %s | %lu | %lu | %lu | %.3f | %s |\n", result.test().c_str(),
+              (calls ? std::to_string(*calls) + " calls" : scenario).c_str(),
+              memory == linsift::Memory::kSc ? "sc" : "weak",
+              estimate == json.npos ? 0 : std::stoul(json.substr(estimate + key.size())),
+              result.executions(), result.pruned(), cpu_seconds() - start,
+              result.complete() ? "complete" : result.message().c_str());
   std::fflush(stdout);
   return result.complete();
 }
@@ -173,7 +182,7 @@ int main(int argc, char** argv) {
   declare(locked, linsift::models::stack());
   if (argc > 1) return linsift::run_main(argc, argv, reading, counting, stack, queue, locked);
 
-  std::puts("| Test | Scenario | Memory | Executions | Pruned | CPU seconds | Result |");
+  std::puts("| Test | Scenario | Memory | Estimate | Executions | Pruned | CPU seconds | Result |");
   const std::string three_pairs = "; push(1) pop() | push(2) pop() | push(3) pop() ;";
   bool complete = true;
   for (const auto memory : {linsift::Memory::kSc, linsift::Memory::kWeak}) {
@@ -182,7 +191,10 @@ int main(int argc, char** argv) {
     complete &= measure(stack, three_pairs, memory);
     complete &= measure(queue, "; push(1) pop() | push(2) pop() ;", memory);
   }
-  complete &= measure(locked, three_pairs);
-  complete &= measure(queue, "; push(1) push(2) | pop() pop() | push(3) pop() ;");
+  complete &= measure(locked, three_pairs, linsift::Memory::kSc);
+  complete &=
+      measure(queue, "; push(1) push(2) | pop() pop() | push(3) pop() ;", linsift::Memory::kSc);
+  complete &= measure(queue, "", linsift::Memory::kWeak, 4);
+  complete &= measure(stack, "", linsift::Memory::kWeak, 6);
   return complete ? 0 : 1;
 }

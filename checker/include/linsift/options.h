@@ -33,6 +33,7 @@ struct Options {
   std::optional<int> threads;
   std::optional<int> ops;
   std::optional<int> max_operations;
+  std::optional<int> calls;
   std::string scenario;
   std::optional<std::uint64_t> long_run;
 
@@ -40,6 +41,7 @@ struct Options {
   bool feedback = true;
   std::optional<int> preemptions;
   bool spurious = true;
+  bool symmetry = true;
   std::chrono::nanoseconds early_timeouts = std::chrono::seconds(1);
   bool non_blocking = false;
   bool volatile_atomic = false;
@@ -51,6 +53,7 @@ struct Options {
 
   int jobs = 1;
   Shard shard;
+  std::string checkpoint;
 
   std::string replay;
   std::optional<std::uint32_t> break_at;

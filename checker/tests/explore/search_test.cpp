@@ -146,7 +146,7 @@ TEST_F(Search, ShardsAddUpToTheWhole) {
   };
   EXPECT_EQ(executions_of("1/2") + executions_of("2/2"), 5000);
   for (const std::string test : {"winner --executions 5000 --feedback off",
-                                 "winner --mode exhaustive", "aba --mode exhaustive"}) {
+                                 "winner --mode exhaustive", "aba --mode exhaustive --ops 2"}) {
     const std::string command = "FIXED=1 $BUGS --json --filter " + test;
     const Output whole = run(command);
     std::map<std::string, int> missing = whole.outcomes();
@@ -170,7 +170,7 @@ TEST_F(Search, EndsWhenTheTimeIsUp) {
 using Exhaustive = SubjectTest;
 
 TEST_F(Exhaustive, StatesItsBounds) {
-  const Output output = run("FIXED=1 $BUGS --filter aba --mode exhaustive --preemptions 1");
+  const Output output = run("FIXED=1 $BUGS --filter aba --mode exhaustive --ops 2 --preemptions 1");
   for (const char* words : {"complete", "up to 2 threads of 2 operations", "at most 1 preemption",
                             "sequentially consistent"}) {
     EXPECT_THAT(output, Says(0, words));
@@ -178,7 +178,7 @@ TEST_F(Exhaustive, StatesItsBounds) {
 }
 
 TEST_F(Exhaustive, NamesABoundOnlyIfItCameIntoPlay) {
-  const std::string test = "FIXED=1 $BUGS --mode exhaustive --json --filter ";
+  const std::string test = "FIXED=1 $BUGS --mode exhaustive --ops 2 --json --filter ";
   EXPECT_THAT(run(test + "use_after_free")["limits"], HasSubstr("spurious-bound"));
   EXPECT_THAT(run(test + "use_after_free --spurious off")["limits"], Not(HasSubstr("spurious")));
   EXPECT_EQ(run(test + "tally")["limits"], "[]");
@@ -201,8 +201,8 @@ TEST_F(Exhaustive, ASpentBudgetIsNoProof) {
 }
 
 TEST_F(Exhaustive, FindsThePlantedBugs) {
-  for (const std::string test : {"lost_update", "weak_exchange", "spin", "use_after_free",
-                                 "aba --ops 3", "lock_order", "lost_wakeup --threads 3", "tally"}) {
+  for (const std::string test : {"lost_update", "weak_exchange", "spin", "use_after_free", "aba",
+                                 "lock_order", "lost_wakeup --threads 3", "tally"}) {
     const Output output = run("$BUGS --mode exhaustive --json --filter " + test);
     EXPECT_EQ(output["status"], "failed") << output;
     EXPECT_EQ(output["complete"], "false");

@@ -4,12 +4,13 @@
 // expect explore announces_early_8 --mode exhaustive => fails:assertion
 // expect explore announces_early_2000 --mode exhaustive => fails:assertion
 // expect explore announces_early_2000 => fails:assertion
+// expect explore announces_early_50000 --executions 300 => fails:assertion
 // expect explore announces_early_200000 --mode exhaustive => fails:assertion
 // expect explore announces_late_8 --mode exhaustive => complete lacking long-loop
 // expect explore announces_late_2000 --mode exhaustive => complete matching long-loop
 // expect explore torn_register_4 --mode exhaustive => fails:not-linearizable
 // expect races torn_register_2000 => fails:not-linearizable
-// expect explore sound_register_4 --mode exhaustive => complete
+// expect explore sound_register_4 --mode exhaustive --ops 2 => complete
 // expect explore cancelled_on_turn_11 --mode exhaustive => fails:assertion
 // expect explore yields_ten_times --mode exhaustive => fails:assertion
 // expect explore starts_threads --mode exhaustive => fails:assertion
@@ -223,6 +224,7 @@ int main(int argc, char** argv) {
   return linsift::run_main(
       argc, argv, queue, Program("announces_early_8", announces<8, true>),
       Program("announces_early_2000", announces<2000, true>),
+      Program("announces_early_50000", announces<50'000, true>),
       Program("announces_early_200000", announces<200'000, true>),
       Program("announces_late_8", announces<8, false>),
       Program("announces_late_2000", announces<2000, false>),

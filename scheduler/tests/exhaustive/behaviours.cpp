@@ -7,6 +7,8 @@
 namespace linsift::scheduler {
 namespace {
 
+constexpr RunOptions kQuickly{.confirms_spins = false};
+
 class BruteForce final : public Strategy {
  public:
   explicit BruteForce(std::optional<int> preemptions) : bound_(preemptions) {}
@@ -17,7 +19,10 @@ class BruteForce final : public Strategy {
     preemptions_ += choice.preemptible && thread != choice.current ? 1 : 0;
     return thread;
   }
-  int pick_value(const ValueChoice& choice) override { return pick(choice.count); }
+  int pick_value(const ValueChoice& choice) override {
+    return choice.kind == ChoiceKind::kLoop ? static_cast<int>(LoopChoice::kRun)
+                                            : pick(choice.count);
+  }
 
   bool advance() {
     depth_ = 0;
@@ -59,8 +64,8 @@ Behaviours brute_force(const Script& script, const Settings& settings,
   BruteForce strategy(preemptions);
   Behaviours seen;
   while (!seen.coverage.complete && seen.coverage.executions++ < most) {
-    const Execution& execution = engine()->run(interpreter, settings, strategy, {});
-    // Each livelock is 100,000 steps long.
+    const Execution& execution = engine()->run(interpreter, settings, strategy, kQuickly);
+    // A livelock is many steps long.
     if (execution.end == End::kLivelock) break;
     note(seen, interpreter, execution, settings.weak_memory);
     seen.coverage.complete = !strategy.advance();
@@ -76,7 +81,7 @@ Behaviours sample(const Script& script, const Settings& settings, std::optional<
        {SearchKind::kRandom, SearchKind::kPct, SearchKind::kPos, SearchKind::kSurw}) {
     const auto search = make_search(kind, 1, preemptions);
     for (int i = 0; i < executions / 4 && search->start(); ++i) {
-      const Execution& execution = engine()->run(interpreter, settings, *search, {});
+      const Execution& execution = engine()->run(interpreter, settings, *search, kQuickly);
       search->learn(execution);
       note(seen, interpreter, execution, settings.weak_memory);
     }
@@ -89,7 +94,7 @@ Behaviours explore(const Script& script, const ExhaustiveOptions& options, std::
   const auto search = make_exhaustive(options);
   Behaviours seen;
   while (most-- > 0 && search->start()) {
-    const Execution& execution = engine()->run(interpreter, search->settings(), *search, {});
+    const Execution& execution = engine()->run(interpreter, search->settings(), *search, kQuickly);
     search->learn(execution);
     if (execution.end == End::kLivelock) return {};
     if (search->restarted()) seen = {};

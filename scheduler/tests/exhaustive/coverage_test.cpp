@@ -66,6 +66,67 @@ TEST(Counts, LeaveOutWaitsThatOnlyDelayALock) {
   EXPECT_EQ(seen.coverage.pruned, 0);
 }
 
+// Each cell has one writer and each store its own value, so the values read name the execution.
+TEST(Counts, AreOneForEachWeakExecution) {
+  std::uint64_t reordered = 0;
+  for (int seed = 0; seed < 100; ++seed) {
+    Script script = draw_script(seed, {kLoad, kLoad, kStore, kStore, kFence}, 10);
+    script.stamped = false;
+    for (std::uint8_t thread = 0; thread < script.threads.size(); ++thread) {
+      for (Routine& routine : script.threads[thread]) {
+        for (Instruction& in : routine) {
+          if (in.code == kStore)
+            in = {thread < 2 ? kStore : kLoad, std::uint8_t(thread % 2), in.value, in.strength};
+        }
+      }
+    }
+    ExhaustiveOptions options;
+    const std::size_t consistent = explore(script, options).outcomes.size();
+    options.settings.weak_memory = true;
+    const Behaviours seen = explore(script, options);
+    EXPECT_EQ(seen.coverage.executions, seen.outcomes.size()) << describe(script);
+    reordered += seen.outcomes.size() - consistent;
+  }
+  EXPECT_GT(reordered, 100);
+}
+
+TEST(Counts, AreReducedUnderABoundAndWeakMemory) {
+  const Script script = script_of({{{kAdd, 0}, {kAdd, 0}, {kLoad, 1, 1, Strength::kRelaxed}},
+                                   {{kAdd, 1}, {kAdd, 1}, {kLoad, 0, 1, Strength::kRelaxed}}},
+                                  /*stamped=*/false);
+  const ExhaustiveOptions options{.settings = {.weak_memory = true}, .preemptions = 2, .part = {}};
+  const Behaviours all = brute_force(script, options.settings, 2, 100'000);
+  const Behaviours reduced = explore(script, options);
+  EXPECT_EQ(reduced.outcomes, all.outcomes);
+  EXPECT_LT(reduced.coverage.executions, all.coverage.executions * 3 / 4);
+}
+
+TEST(Counts, LeaveOutTheOrdersOfTwins) {
+  const std::vector<std::vector<Instruction>> threads(6, {{kAdd}});
+  ExhaustiveOptions options;
+  options.twins = {0, 0, 1, 2, 0, 4, 5};
+  const Coverage coverage = explore(script_of(threads), options).coverage;
+  EXPECT_EQ(coverage.executions, 20);
+  EXPECT_TRUE(coverage.limits.has("symmetry"));
+}
+
+TEST(Estimate, IsWithinAFactorOfTwo) {
+  const std::vector<std::vector<Instruction>> adders(6, {{kAdd}});
+  for (const Script& script : {script_of(adders), stack_scenario()}) {
+    ExhaustiveOptions options;
+    options.orders_calls = false;
+    const auto executions = static_cast<double>(explore(script, options).coverage.executions);
+    options.probes = true;
+    Interpreter interpreter(script);
+    const auto search = make_exhaustive(options);
+    for (int probe = 0; probe < 4000 && search->start(); ++probe) {
+      search->learn(engine()->run(interpreter, search->settings(), *search, {}));
+    }
+    EXPECT_THAT(search->estimate().executions,
+                testing::AllOf(testing::Gt(executions / 2), testing::Lt(executions * 2)));
+  }
+}
+
 TEST(Counts, KeepEveryOrderOfOperationsThatShareNoMemory) {
   const std::vector<std::vector<Instruction>> threads = {{{kAdd, 0}, {kAdd, 0}},
                                                          {{kAdd, 1}, {kAdd, 1}}};
@@ -111,7 +172,8 @@ TEST(Parts, AreDisjointCoverTheWholeAndNest) {
       const auto sum = [&](std::initializer_list<Part> parts) {
         Behaviours all;
         for (const Part part : parts) {
-          Behaviours seen = explore(script, {.settings = {}, .preemptions = bound, .part = part});
+          Behaviours seen = explore(
+              script, {.settings = {}, .preemptions = bound, .part = part, .finds_detours = false});
           EXPECT_TRUE(seen.coverage.complete);
           for (const auto& [outcome, count] : seen.counts) all.counts[outcome] += count;
           all.histories.merge(seen.histories);
@@ -128,13 +190,25 @@ TEST(Parts, AreDisjointCoverTheWholeAndNest) {
   }
 }
 
+TEST(Parts, CoverTheWholeThoughEachFindsItsOwnDetours) {
+  std::set<std::string> outcomes;
+  for (const std::uint32_t index : {0, 1, 2}) {
+    outcomes.merge(
+        explore(stack_scenario(), {.settings = {}, .preemptions = {}, .part = {index, 3}})
+            .outcomes);
+  }
+  EXPECT_EQ(outcomes, explore(stack_scenario(), {}).outcomes);
+}
+
 TEST(Claim, IsIncompleteWithARoughEstimateIfStoppedEarly) {
-  const Coverage whole = explore(stack_scenario(), {}).coverage;
+  ExhaustiveOptions options;
+  options.finds_detours = false;  // Those count as pruned too.
+  const Coverage whole = explore(stack_scenario(), options).coverage;
   EXPECT_EQ(whole.share, 1);
   EXPECT_LT(whole.pruned, whole.executions / 4);
   const std::uint64_t runs = whole.executions + whole.pruned;
   for (const std::uint64_t tenths : {1, 5, 9}) {
-    const Coverage some = explore(stack_scenario(), {}, runs * tenths / 10).coverage;
+    const Coverage some = explore(stack_scenario(), options, runs * tenths / 10).coverage;
     EXPECT_FALSE(some.complete);
     const double truth = static_cast<double>(tenths) / 10;
     EXPECT_THAT(some.share, testing::AllOf(testing::Gt(truth / 3), testing::Lt(truth * 3)));

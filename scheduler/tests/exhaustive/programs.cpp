@@ -9,6 +9,17 @@
 
 namespace linsift::scheduler {
 
+namespace {
+
+// Whatever runs simulated is undone afterwards, this file's own code included.
+template <class Call>
+auto simulated(Call call) {
+  const Simulated on(*engine(), true);
+  return call();
+}
+
+}  // namespace
+
 Script draw_script(std::uint64_t seed, const std::vector<Code>& codes, int instructions) {
   constexpr std::size_t kLongestRoutine = 3;
   Random random(seed);
@@ -63,26 +74,23 @@ Interpreter::Interpreter(Script script) : script_(std::move(script)), first_oper
 void Interpreter::before() {
   std::ranges::fill(results_, 0);
   final_state_ = 0;
-  const Simulated on(*engine(), true);
-  subject_ = make_subject();
+  subject_ = simulated(make_subject);
   std::uint32_t ignored = 0;
   interpret(script_.before, ignored);
 }
 
 void Interpreter::column(int thread) {
   int operation = first_operation_[thread - 1];
-  if (!script_.stamped) engine()->simulate(true);
   for (const Routine& routine : script_.threads[thread - 1]) {
     if (script_.stamped) engine()->begin_operation(operation, /*may_block=*/true);
+    engine()->simulate(false);
     interpret(routine, results_[operation++]);
     if (script_.stamped) engine()->end_operation();
   }
-  engine()->simulate(false);
 }
 
 void Interpreter::after() {
-  const Simulated on(*engine(), true);
-  final_state_ = final_state(*subject_);
+  final_state_ = simulated([subject = subject_] { return final_state(*subject); });
 }
 
 void Interpreter::interpret(const Routine& routine, std::uint32_t& results) {
@@ -93,7 +101,8 @@ void Interpreter::interpret(const Routine& routine, std::uint32_t& results) {
     } else if (routine[i].code == Code::kFailIfSet) {
       if (last != 0) engine()->fail(End::kAssertion, "set");
     } else {
-      last = perform(*subject_, routine[i]);
+      last = simulated([subject = subject_, in = routine[i]] { return perform(*subject, in); });
+      engine()->note_output(last);
       results = results << 8 | static_cast<std::uint8_t>(last + 2);
     }
   }

@@ -20,12 +20,14 @@ struct Family {
   const char* name;
   Recipe recipe;
   std::set<std::string> ends;  // Each must occur in some program, or the family tests too little.
+  bool spurious = false;
 };
 
 std::vector<Family> families() {
   const std::vector writes = {kStore, kStore, kAdd};
   const std::vector simple = {kLoad, kStore, kAdd};
   const std::vector spins = {kSpinUntil, kSpinUntil, kSpinEither};
+  const std::vector retries = {kRetry, kRetry, kReloadRetry, kCountingRetry};
   const std::vector nodes = {kTake, kPut, kWatch};
   const std::set<std::string> all = {"finished", "deadlock", "livelock"};
   return {
@@ -38,6 +40,13 @@ std::vector<Family> families() {
       {"endless_spins",
        {spins, writes, writes, {kSpinUntil, kSum, kLoad}},
        {"finished", "livelock"}},
+      {"first_turns",
+       {{kSpinNoting},
+        {kStoreIfClear, kStore},
+        {kStoreIfClear, kAdd},
+        {kSpinUntil, kSpinNoting, kStore}},
+       {"finished", "livelock"}},
+      {"retries", {retries, retries, retries, {kStore, kLoad, kRetry}}, {"finished"}, true},
       {"spins_that_sleep",
        {{kSpinThenWait}, {kSignal, kStore}, {kSignal, kStore, kSpinThenWait}},
        {"finished", "deadlock"}},
@@ -86,28 +95,45 @@ class Oracle : public testing::TestWithParam<Family> {};
 INSTANTIATE_TEST_SUITE_P(Of, Oracle, testing::ValuesIn(families()),
                          [](const auto& family) { return family.param.name; });
 
-TEST_P(Oracle, AgreesWithExhaustiveSearch) {
-  const Recipe recipe = GetParam().recipe;  // A run rewinds statics, among them GoogleTest's.
+// `vary` may change each program and the options of its search. Answers how the programs can end.
+// The family is a copy, as a run rewinds statics, among them GoogleTest's.
+template <class Vary>
+std::set<std::string> compare_all(const Family family, int fraction, Vary vary) {
   const char* const soak = std::getenv("LINSIFT_SOAK");
-  const int seeds = kSeeds * (soak != nullptr ? std::atoi(soak) : 1);
-  int disagreements = 0;
-  for (int seed = 0; seed < seeds; ++seed) {
-    const Program program = draw_program(seed, recipe);
-    const std::string lines = disagreement(program, usual_options(), all_outcomes(program));
+  const int seeds = kSeeds / fraction * (soak != nullptr ? std::atoi(soak) : 1);
+  std::set<std::string> ends;
+  for (int seed = 0, disagreements = 0; seed < seeds && disagreements < 3; ++seed) {
+    Program program = draw_program(seed, family.recipe);
+    scheduler::ExhaustiveOptions options = usual_options();
+    options.settings.spurious = family.spurious ? 1 : 0;
+    vary(program, options);
+    const std::set<std::string> expected = all_outcomes(program);
+    for (const std::string& one : expected) ends.insert(one.substr(0, one.find(' ')));
+    const std::string lines = disagreement(program, options, expected);
     if (lines.empty()) continue;
     ADD_FAILURE() << "seed " << seed << ": " << describe(program) << lines;
-    ASSERT_LT(++disagreements, 3) << "the rest was not compared";
+    ++disagreements;
   }
+  return ends;
 }
 
-TEST_P(Oracle, HasProgramsThatEndInEachWay) {
-  std::set<std::string> ends;
-  for (int seed = 0; seed < kSeeds; ++seed) {
-    for (const std::string& one : all_outcomes(draw_program(seed, GetParam().recipe))) {
-      ends.insert(one.substr(0, one.find(' ')));
-    }
-  }
-  EXPECT_EQ(ends, GetParam().ends);
+TEST_P(Oracle, AgreesWithExhaustiveSearch) {
+  const Family family = GetParam();
+  EXPECT_EQ(compare_all(family, 1, [](Program&, scheduler::ExhaustiveOptions&) {}), family.ends);
+}
+
+// Every access is seq_cst, so weak memory adds no outcome.
+TEST_P(Oracle, AgreesUnderWeakMemory) {
+  compare_all(GetParam(), 10, [](Program&, scheduler::ExhaustiveOptions& options) {
+    options.settings.weak_memory = true;
+  });
+}
+
+TEST_P(Oracle, AgreesWhenTwinsStandForEachOther) {
+  compare_all(GetParam(), 10, [](Program& program, scheduler::ExhaustiveOptions& options) {
+    program.threads = {{program.threads[0][0]}, {program.threads[0][0]}, {program.threads[1][0]}};
+    options.twins = {0, 0, 1};
+  });
 }
 
 TEST(Interpreter, KnowsWhatSmallProgramsCanDo) {

@@ -10,7 +10,7 @@
 namespace linsift::oracle {
 
 // `cell` is one of two atomics, and `count` one of two plain integers that have a lock each.
-enum class Code : std::uint8_t {
+enum class Code {
   kLoad,
   kStore,
   kAdd,
@@ -21,6 +21,12 @@ enum class Code : std::uint8_t {
   // Loops that only another thread can end.
   kSpinUntil,   // Until the cell holds `value`.
   kSpinEither,  // Until either cell is set.
+  kSpinNoting,  // A kSpinUntil that answers whether it had to wait.
+  // Loops that add 1 to the cell by compare-exchange, and answer what it held.
+  kRetry,          // Each failure tells it what to expect next. It may fail spuriously.
+  kReloadRetry,    // It loads again after each failure.
+  kCountingRetry,  // A kRetry with no spurious failure, which answers how often it failed.
+  kStoreIfClear,   // Stores, unless the other cell is set.
   // Locks.
   kIncrement,  // The count, under its lock.
   kPoll,       // Takes the lock, reads the count and lets go, until it is not 0.
@@ -42,8 +48,9 @@ enum class Code : std::uint8_t {
 };
 
 // What a loop does between two turns. It changes nothing that a program can see.
-enum class BackOff : std::uint8_t { kNone, kYield, kSleep };
+enum class BackOff { kNone, kYield, kSleep };
 
+// It has no padding, whose bytes would differ between the stacks of equal states.
 struct Instruction {
   Code code = Code::kLoad;
   int cell = 0;

@@ -15,6 +15,13 @@ constexpr std::uint64_t kMostRuns = 200'000;
 constexpr std::uint64_t kMostSteps = 5'000'000;
 constexpr std::uint64_t kMostStepsOfOneRun = 10'000;
 
+// Whatever runs simulated is undone afterwards, this file's own code included.
+template <class Call>
+auto simulated(Call call) {
+  const scheduler::Simulated on(*engine(), true);
+  return call();
+}
+
 class ProgramWorkload final : public scheduler::Workload {
  public:
   explicit ProgramWorkload(const Program& program)
@@ -23,30 +30,26 @@ class ProgramWorkload final : public scheduler::Workload {
   int columns() const override { return static_cast<int>(program_.threads.size()); }
 
   void before() override {
-    // Room is made here, as what a simulated thread allocates is gone when the run ends.
-    for (int column = 0; column < columns(); ++column) {
-      answers_[column].clear();
-      answers_[column].reserve(program_.threads[column].size());
-    }
-    const scheduler::Simulated simulated(*engine(), true);
-    subject_ = make_subject(program_.style);
+    for (std::vector<int>& answers : answers_) answers.clear();
+    subject_ = simulated([style = program_.style] { return make_subject(style); });
   }
 
   void column(int thread) override {
     if (program_.style.operations) {
       engine()->begin_operation(thread - 1, true);
+      engine()->simulate(false);
       perform_all(thread - 1);
       engine()->end_operation();
     } else {
-      const scheduler::Simulated simulated(*engine(), true);
       perform_all(thread - 1);
     }
   }
 
   void after() override {
-    const scheduler::Simulated simulated(*engine(), true);
-    memory_ = memory_of(*subject_);
+    memory_ = simulated([subject = subject_] { return memory_of(*subject); });
   }
+
+  void swap_twins() { std::swap(answers_[0], answers_[1]); }
 
   std::string outcome_of(const scheduler::Execution& execution) const {
     if (execution.end == End::kFinished) return outcome("finished", answers_, memory_);
@@ -58,7 +61,10 @@ class ProgramWorkload final : public scheduler::Workload {
  private:
   void perform_all(int column) {
     for (const Instruction& instruction : program_.threads[column]) {
-      answers_[column].push_back(perform(*subject_, instruction));
+      const int answer =
+          simulated([subject = subject_, instruction] { return perform(*subject, instruction); });
+      answers_[column].push_back(answer);
+      engine()->note_output(answer);
     }
   }
 
@@ -74,6 +80,7 @@ scheduler::ExhaustiveOptions usual_options() {
   scheduler::ExhaustiveOptions options;
   options.settings.heap = scheduler::HeapPolicy::kChoose;
   options.settings.spurious = 0;
+  options.orders_calls = false;
   return options;
 }
 
@@ -85,8 +92,12 @@ std::set<std::string> searched_outcomes(const Program& program,
   std::uint64_t steps = 0;
   for (std::uint64_t runs = 0; runs < kMostRuns && steps < kMostSteps && search->start(); ++runs) {
     const scheduler::Execution& execution =
-        engine()->run(workload, search->settings(), *search, {});
-    if (execution.end != End::kAbandoned) outcomes.insert(workload.outcome_of(execution));
+        engine()->run(workload, search->settings(), *search, {.confirms_spins = false});
+    if (execution.end != End::kAbandoned) {
+      outcomes.insert(workload.outcome_of(execution));
+      if (!options.twins.empty()) workload.swap_twins();
+      outcomes.insert(workload.outcome_of(execution));
+    }
     if (execution.steps > kMostStepsOfOneRun) break;
     search->learn(execution);
     steps += execution.steps;

@@ -40,6 +40,16 @@ class Step {
         return cell_ == in_.value ? answer(0) : go_to(0);
       case Code::kSpinEither:
         return state_.cells[me_.phase] != 0 ? answer(me_.phase) : go_to(1 - me_.phase);
+      case Code::kSpinNoting:
+        return cell_ == in_.value ? answer(me_.phase) : go_to(1);
+      case Code::kRetry:
+      case Code::kReloadRetry:
+      case Code::kCountingRetry:
+        return retry();
+      case Code::kStoreIfClear:
+        if (me_.phase == 0) return state_.cells[1 - in_.cell] == 0 ? go_on() : answer(0);
+        cell_ = in_.value;
+        return answer(1);
       case Code::kIncrement:
       case Code::kPoll:
         return use_count();
@@ -107,6 +117,17 @@ class Step {
       ++state_.cells[1 - in_.cell];
     }
     ++me_.turn == in_.turns ? answer(me_.seen) : go_to(0);
+  }
+
+  void retry() {
+    if (me_.phase == 1 && cell_ == me_.seen) {
+      ++cell_;
+      return answer(in_.code == Code::kCountingRetry ? me_.turn : me_.seen);
+    }
+    if (me_.phase == 1 && in_.code == Code::kReloadRetry) return go_to(0);
+    if (in_.code == Code::kCountingRetry) me_.turn += me_.phase;
+    me_.seen = cell_;
+    go_to(1);
   }
 
   // Nothing else touches a count while its lock is held, so to use it and unlock is one step.

@@ -9,6 +9,7 @@
 
 #include "absl/strings/match.h"
 #include "cli/check_command.h"
+#include "cli/merge_command.h"
 #include "cli/run_command.h"
 #include "formats/parse_value.h"
 #include "models/catalog.h"
@@ -110,8 +111,17 @@ Exit run_command_line(int argc, char** argv) {
   CheckCommand command;
   RawFlags raw;
   declare(check, command, raw);
+  MergeCommand merging;
+  CLI::App& merge = *app.add_subcommand("merge", "Join the results of a test's shards into one");
+  merge
+      .add_option("FILE", merging.files, "What each shard printed with --json; - is standard input")
+      ->required()
+      ->type_name("");
+  merge.add_flag("--json", merging.json, "Print one JSON object a line, for each test");
+  merge.footer("Exit codes: 0 passed, 1 a violation, 2 bad usage, 3 inconclusive.");
   try {
     app.parse(argc, argv);
+    if (merge.parsed()) return run(merging);
     if (!check.parsed()) throw CLI::RequiredError("A command");
     complete(command, raw);
   } catch (const CLI::Success& help) {

@@ -55,6 +55,7 @@ std::vector<Options> trials(const Options& options) {
   whole.executions.reset();
   whole.time.reset();
   whole.preemptions.reset();
+  whole.calls.reset();
   whole.strategy = defaults.strategy;
   whole.shard = defaults.shard;
   if (whole.mode == Mode::kExhaustive) whole.mode = Mode::kExplore;

@@ -65,10 +65,13 @@ absl::Status keep_going(Definition definition, const Options& options, Findings&
 
 }  // namespace
 
-absl::StatusOr<Findings> drive(const Definition& definition, const Options& options) {
+absl::StatusOr<Findings> drive(const Definition& definition, const Options& given) {
+  Options options = given;
+  options.checkpoint
+      .clear();  // It is of the first search, and not of those that a failure leads to.
   absl::StatusOr<Findings> findings = options.mutate    ? mutate(definition, options)
                                       : options.weakest ? weakest(definition, options)
-                                                        : search(definition, options);
+                                                        : search(definition, given);
   if (!findings.ok()) return findings;
   if (findings->failure && interrupted())
     findings->notes.emplace_back("Shrinking was interrupted.");

@@ -105,7 +105,8 @@ int run_selected(std::span<const Definition* const> tests, const Flags& flags,
 
   const InterruptScope interrupts;
   for (std::size_t i = 0; i < tests.size(); ++i) {
-    const TestRun& run = log.runs[i] = run_test(*tests[i], flags, launch);
+    TestRun& run = log.runs[i] = run_test(*tests[i], flags, launch);
+    if (run.shard) run.shard->tests = tests.size();
     print_run(run, options);
     print(options.json ? stderr : stdout, tell_github(suite_name(launch), run));
     written = log.write();

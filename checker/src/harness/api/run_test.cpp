@@ -6,6 +6,7 @@
 
 #include "api/drive.h"
 #include "api/validate.h"
+#include "campaign/identity.h"
 #include "campaign/policy.h"
 #include "execution/engine.h"
 #include "flags/resolve.h"
@@ -110,6 +111,10 @@ TestRun run_test(const Definition& definition, const Flags& flags, const Launch&
 
   TestRun run = blank_run(definition);
   run.seed = options->seed;
+  if (options->shard.count > 1 || flags.has("--shard")) {
+    run.shard = {options->shard.index, options->shard.count, binary_checksum(),
+                 search_flags(*options)};
+  }
   Findings& findings = run.findings = *std::move(found);
   if (flags.seed_is_random()) notes.push_back("The seed was " + std::to_string(run.seed) + ".");
   findings.notes.insert(findings.notes.end(), notes.begin(), notes.end());

@@ -20,11 +20,13 @@ constexpr int kTicksAfterInterrupt = 10;
 
 class Campaign {
  public:
-  Campaign(const Task& task, Driver& driver, const Quota& quota, Totals& totals)
+  Campaign(const Task& task, Driver& driver, const Quota& quota, Totals& totals,
+           Checkpoint* checkpoint)
       : task_(task),
         driver_(driver),
         quota_(quota),
         totals_(totals),
+        checkpoint_(checkpoint),
         before_(totals.counts),
         states_(task.options.jobs) {
     queue_->next = totals.next;
@@ -54,8 +56,9 @@ class Campaign {
       workers_.push_back(*std::move(worker));
     }
     Progress progress(task_.definition.name);
-    const std::uint64_t total =
-        task_.exhaustive() ? 0 : quota_.executions.value_or(0) / task_.options.shard.count;
+    const std::uint64_t total = task_.exhaustive()
+                                    ? quota_.expected
+                                    : quota_.executions.value_or(0) / task_.options.shard.count;
     int ticks = 0;
     while (!stopped_ && ticks < kTicksAfterInterrupt &&
            !std::ranges::all_of(workers_, &Worker::gone)) {
@@ -70,6 +73,7 @@ class Campaign {
       progress.show(activity, executions(), total);
     }
     if (!closed_) take_waiting_failure();
+    save(/*now=*/true);
     return std::move(stopped_);
   }
 
@@ -89,6 +93,13 @@ class Campaign {
       merge(std::move(waiting_.extract(waiting_.begin()).mapped()));
     }
     queue_->merged_executions = totals_.counts.executions;
+    save(/*now=*/false);
+  }
+
+  // Only whole units are kept. One that stopped the campaign is run again, and stops it again.
+  void save(bool now) {
+    if (checkpoint_ != nullptr && !totals_.counts.out_of_budget)
+      checkpoint_->save(task_, totals_, now);
   }
 
   void merge(Tally tally) {
@@ -101,6 +112,8 @@ class Campaign {
       tally.share = 0;
       if (tally.stop && tally.stop->why == Stop::Why::kFailure) tally.stop.reset();
     }
+    if (tally.counts.out_of_budget || tally.stop) save(/*now=*/true);
+    if (tally.stop) checkpoint_ = nullptr;
     add_limits(totals_.diagnostics.limits, tally.limits);
     totals_.reached_end = tally.past_end;
     if (tally.stop || tally.past_end) {
@@ -120,6 +133,8 @@ class Campaign {
   }
 
   void lose(const WorkerEvent& end) {
+    save(/*now=*/true);
+    checkpoint_ = nullptr;
     Tally& tally = stopped_.emplace();
     tally.unit = states_[end.worker].unit;
     tally.counts.executions = executions() - totals_.counts.executions;
@@ -140,6 +155,7 @@ class Campaign {
   Driver& driver_;
   const Quota& quota_;
   Totals& totals_;
+  Checkpoint* checkpoint_;
   Counts before_;
   Shared<UnitQueue> queue_;
   Shared<JobState> states_;
@@ -152,8 +168,9 @@ class Campaign {
 }  // namespace
 
 std::optional<Tally> run_campaign(const Task& task, Driver& driver, Plan& plan, const Quota& quota,
-                                  std::string_view activity, Totals& totals) {
-  return Campaign(task, driver, quota, totals).run(plan, activity);
+                                  std::string_view activity, Totals& totals,
+                                  Checkpoint* checkpoint) {
+  return Campaign(task, driver, quota, totals, checkpoint).run(plan, activity);
 }
 
 }  // namespace linsift::checker

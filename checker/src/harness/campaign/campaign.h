@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "campaign/checkpoint.h"
 #include "campaign/job.h"
 #include "campaign/tally.h"
 #include "campaign/task.h"
@@ -30,6 +31,7 @@ class Driver {
 // it. That unit's tally is returned, and only its limits are merged. `activity` is for the progress
 // line.
 std::optional<Tally> run_campaign(const Task& task, Driver& driver, Plan& plan, const Quota& quota,
-                                  std::string_view activity, Totals& totals);
+                                  std::string_view activity, Totals& totals,
+                                  Checkpoint* checkpoint = nullptr);
 
 }  // namespace linsift::checker

@@ -15,6 +15,7 @@ namespace {
 
 constexpr auto kDispatchInterval = std::chrono::milliseconds(20);
 constexpr auto kWaitingInterval = std::chrono::microseconds(200);
+constexpr std::uint64_t kWorkOfASkippedUnit = 100;
 
 std::uint64_t hash_of(const Scenario& scenario) {
   std::uint64_t hash = scenario.before.size();
@@ -72,7 +73,13 @@ void Job::open_unit() {
   } catch (...) {
     tally_.stop = {Stop::Why::kBadInput, "while making a scenario: " + current_exception_text()};
   }
-  if (tally_.stop || tally_.past_end || !unit_.admissible) return;
+  if (tally_.stop || tally_.past_end) return;
+  tally_.calls_before = unit_.calls_before;
+  if (!unit_.admissible) {
+    // Deepening has no other end, if it finds nothing more to run.
+    tally_.counts.work = unit_.calls_before > 0 ? kWorkOfASkippedUnit : 0;
+    return;
+  }
   tally_.scenario_hash = hash_of(unit_.scenario);
   tally_.counts.threads = static_cast<std::uint32_t>(unit_.scenario.columns.size());
   tally_.counts.actions = static_cast<std::uint32_t>(unit_.scenario.size());

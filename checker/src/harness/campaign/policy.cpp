@@ -96,7 +96,7 @@ void add_shortfalls(const Task& task, const Totals& totals, LimitHits& limits) {
   const Counts& counts = totals.counts;
   const Shard shard = task.options.shard;
   if (counts.unchecked > 0) return;  // That may be why the campaign ended.
-  if (task.exhaustive() && (!totals.reached_end || counts.out_of_budget)) {
+  if (task.exhaustive() && !task.deepens && (!totals.reached_end || counts.out_of_budget)) {
     const double percent = std::min(totals.share * 100, 99.0);
     limits.push_back(
         {"budget", (percent < 0.01 ? "under 0.01%" : absl::StrFormat("about %.2g%%", percent)) +
@@ -209,8 +209,11 @@ void apply_limits(const Options& options, Findings& findings) {
     }
   } else {
     findings.status = TestStatus::kPassed;
-    if (findings.complete)
-      findings.summary.insert(0, *findings.complete ? "complete in " : "partial, in ");
+    if (findings.complete) {
+      findings.summary.insert(0, !*findings.complete       ? "partial, in "
+                                 : options.shard.count > 1 ? "covered only this shard's part, in "
+                                                           : "complete in ");
+    }
     for (const std::string& phrase : at_least(Effect::kNote)) findings.summary += "; " + phrase;
   }
 }

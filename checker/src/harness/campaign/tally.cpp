@@ -85,6 +85,9 @@ scheduler::Hits HitSums::hits() const {
 void Totals::add(const Tally& tally) {
   hits.add(tally.hits);
   if (!tally.lesson.empty()) lessons.emplace_back(counts.executions, tally.lesson);
+  if (!counts.out_of_budget) calls = std::max(calls, tally.calls_before);
+  forecast.executions += tally.forecast.executions;
+  forecast.seconds += tally.forecast.seconds;
   counts.add(tally.counts);
   for (const auto& [text, times] : tally.outcomes) outcomes[text] += times;
   if (tally.counts.executions > 0 && scenarios.size() < kMaxScenariosCounted) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -74,6 +75,12 @@ struct Stop {
   Sample sample = {};
 };
 
+// What an exhaustive search is expected to take.
+struct Forecast {
+  double executions = 0;
+  double seconds = 0;  // On one core.
+};
+
 // Of one unit.
 struct Tally {
   std::uint64_t unit = 0;
@@ -85,6 +92,8 @@ struct Tally {
   LimitHits limits;               // Those that have subjects.
   std::optional<Sample> cut_off;  // An execution that ran into the step limit.
   std::optional<Stop> stop;
+  std::uint32_t calls_before = 0;  // As in Unit.
+  Forecast forecast;
   scheduler::Hits hits;
   Lesson lesson;
 };
@@ -94,6 +103,9 @@ class HitSums {
  public:
   void add(const scheduler::Hits& hits);
   scheduler::Hits hits() const;
+  // For cereal. Hits are addresses, which mean nothing to the process that reads a checkpoint.
+  template <class Archive>
+  void serialize(Archive& /*archive*/) {}
 
  private:
   absl::flat_hash_map<std::uintptr_t, scheduler::BlockHits> blocks_;
@@ -111,8 +123,10 @@ struct Totals {
   bool reached_end = false;  // Of the plan.
   Counts counts;
   Outcomes outcomes;
-  absl::flat_hash_set<std::uint64_t> scenarios;  // Their hashes.
+  std::unordered_set<std::uint64_t> scenarios;  // Their hashes.
   double share = 0;
+  std::uint32_t calls = 0;  // Deepening has covered every scenario of so many.
+  Forecast forecast;
   Diagnostics diagnostics;        // With the limits of the tallies too.
   std::optional<Sample> passed;   // An execution that a worker ran twice, with the same result.
   std::optional<Sample> cut_off;  // The first.

@@ -34,6 +34,9 @@ struct Task {
   bool note_sites = false;
   std::uint64_t budget_divisor = 1;  // Of the default budget.
   bool isolated = false;             // Each execution gets a process of its own.
+  // These two are stages of an exhaustive search.
+  bool probes = false;   // Random executions, for an estimate.
+  bool deepens = false;  // The plan goes on past the size that it must cover.
 };
 
 // One way to choose a sampled execution's schedule.
@@ -65,9 +68,10 @@ struct Unit {
   // What is no news. If this is null, the unit has no lesson.
   const absl::flat_hash_set<Feature>* known = nullptr;
   scheduler::Part part = {};
-  double share_before = 0;      // Of the space of an exhaustive search: that of earlier units,
-  double share = 0;             // and its own.
-  bool sampled_values = false;  // As in Alphabet.
+  double share_before = 0;         // Of the space of an exhaustive search: that of earlier units,
+  double share = 0;                // and its own.
+  bool sampled_values = false;     // As in Alphabet.
+  std::uint32_t calls_before = 0;  // In deepening: earlier units have every scenario of so many.
 };
 
 class Plan {
@@ -88,6 +92,7 @@ struct Quota {
   std::optional<std::uint64_t> executions = {};  // When sampling, of all shards together.
   std::optional<std::uint64_t> work = {};  // Keeps the default short where executions are long.
   Deadline deadline = {};
+  std::uint64_t expected = 0;  // Executions, for the progress line; 0 if that is not known.
 };
 
 }  // namespace linsift::checker

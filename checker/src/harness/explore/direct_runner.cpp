@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
+#include "explore/digest.h"
 #include "explore/symptoms.h"
 #include "scenario/context.h"
 #include "scenario/notation.h"
@@ -305,6 +306,45 @@ bool DirectRunner::has_known_witness() {
     }
     return true;
   });
+}
+
+void DirectRunner::judge_other_orders(scheduler::Exhaustive& search) {
+  // After a reordering, only happens-before counts, which is the same in every equivalent.
+  if (scenario_.columns.size() < 2 || run_.execution->reorderings != 0) return;
+  const scheduler::Execution* const execution = run_.execution;
+  if (!definition_.model && execution != &kept_) run_.execution = &(kept_ = *execution);
+  std::uint64_t results = 0;
+  for (const Observed& seen : workload_.observed()) results = with_value(results, seen.result);
+  search.judge_other_orders(*run_.execution, results,
+                            [this](auto stamps, auto order) { return linearize(stamps, order); });
+}
+
+// The cache still has the key of this run's results.
+bool DirectRunner::linearize(std::span<const scheduler::OperationSpan> stamps,
+                             std::span<int> order) {
+  const auto fits = [&](WitnessCache::Witness witness) {
+    std::uint32_t latest_call = 0;
+    for (const std::uint16_t action : witness) {
+      if (stamps[action].ret < latest_call) return false;
+      latest_call = std::max(latest_call, stamps[action].call);
+    }
+    std::ranges::copy(witness, order.begin());
+    return true;
+  };
+  if (cache_.any(fits)) return true;
+  restamped_.assign(workload_.observed().begin(), workload_.observed().end());
+  for (std::size_t i = 0; i < stamps.size(); ++i) {
+    restamped_[i].call = stamps[i].call;
+    restamped_[i].ret = stamps[i].ret;
+  }
+  build_history(definition_, scenario_, restamped_, false, history_);
+  history_made_ = false;
+  const absl::StatusOr<Ruling> ruling = judge_.rule(history_);
+  if (!ruling.ok() || *ruling != Ruling::kLegal || judge_.witness().size() != order.size())
+    return false;
+  cache_.add(judge_.witness());
+  std::ranges::copy(judge_.witness(), order.begin());
+  return true;
 }
 
 void DirectRunner::make_history(bool asleep) {

@@ -26,6 +26,7 @@ class DirectRunner final : public Runner {
   void load(const Scenario& scenario) override;
   const Run& run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
                  const RunRequest& request) override;
+  void judge_other_orders(scheduler::Exhaustive& search) override;
   Failure failure() override;
   Diagnostics diagnostics() override;
   scheduler::Hits take_hits() override { return engine_.take_hits(); }
@@ -45,6 +46,7 @@ class DirectRunner final : public Runner {
   void leave_unchecked(scheduler::Limit limit, std::string subject);
   bool passes_leniently();
   bool has_known_witness();
+  bool linearize(std::span<const scheduler::OperationSpan> stamps, std::span<int> order);
   bool precedes(std::size_t a, std::size_t b) const;
   void make_history(bool asleep);
   void order_by_happens_before();
@@ -74,6 +76,7 @@ class DirectRunner final : public Runner {
 
   Scenario scenario_;
   History history_;
+  std::vector<Observed> restamped_;
   Run run_;
   bool history_made_ = false;
   bool noted_sites_ = false;

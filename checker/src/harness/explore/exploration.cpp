@@ -6,6 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "campaign/policy.h"
+#include "explore/exhaustive_plan.h"
+#include "explore/forecast.h"
 #include "explore/fresh_runner.h"
 #include "explore/minimize.h"
 #include "explore/plan.h"
@@ -22,23 +24,34 @@ namespace {
 constexpr int kComparedRuns = 12;
 constexpr std::size_t kLongestUsualScenario = 64;
 
-std::string enumerated_bounds(const Task& task) {
-  const Extent extent = extent_of(task.options);
+// `calls` is what deepening has covered.
+std::string enumerated_bounds(const Task& task, std::uint32_t calls) {
+  const Options& options = task.options;
+  const Extent extent = extent_of(options);
   const auto has_unique = [](const OperationDefinition& operation) {
     return std::ranges::count(operation.domains, nullptr) > 0;
   };
   const bool ascending = std::ranges::any_of(task.definition.operations, has_unique) &&
                          !tries_every_order(task.definition);
-  return absl::StrCat("up to ", counted(extent.threads, "thread"), " of ",
-                      counted(extent.ops, "operation"), " and ", extent.total, " in all",
-                      ascending ? ", unique values ascending" : "");
+  std::string size =
+      absl::StrCat("up to ", counted(extent.threads, "thread"), " of ",
+                   counted(extent.ops, "operation"), " and ", extent.total, " in all");
+  if (options.calls && !options.threads && !options.ops) {
+    size = "every client of up to " + counted(extent.total, "call");
+  } else if (calls > 0) {
+    size = absl::StrCat(calls < extent.total ? size + "; " : "", "every client of up to ",
+                        counted(calls, "call"), " on up to ", deepest_extent(options).threads,
+                        " threads");
+  }
+  return size + (ascending ? ", unique values ascending" : "");
 }
 
 // The size of the scenarios, and what the flags chose. An empty string if there is nothing to say.
-std::string bounds_text(const Task& task, const Counts& counts) {
+std::string bounds_text(const Task& task, const Totals& totals) {
+  const Counts& counts = totals.counts;
   const Options& options = task.options;
   std::vector<std::string> bounds;
-  if (task.exhaustive() && task.generates) bounds.push_back(enumerated_bounds(task));
+  if (task.exhaustive() && task.generates) bounds.push_back(enumerated_bounds(task, totals.calls));
   if (!task.exhaustive() && task.generates) {
     bounds.push_back(absl::StrCat("up to ", counted(std::max(counts.threads, 1U), "thread"),
                                   " and ", counted(counts.actions, "operation")));
@@ -80,12 +93,23 @@ class Exploration {
 
   absl::StatusOr<Survey> run() {
     if (std::optional<Findings> alone = run_if_threadless()) return Survey{*std::move(alone), {}};
+    if (!task_.options.checkpoint.empty()) {
+      absl::StatusOr<Checkpoint> opened = Checkpoint::open(task_, totals_);
+      if (!opened.ok()) return opened.status();
+      checkpoint_ = *std::move(opened);
+      if (task_.isolated) limits_.push_back({"leaked-state", ""});
+    }
+    resumed_ = totals_.counts.executions;
+    if (task_.exhaustive()) estimate_ = forecast(task_, deadline_);
     std::optional<Tally> stopped = search();
     if (stopped && !triage(*stopped)) {
       task_.isolated = true;
       limits_.push_back({"leaked-state", ""});
       // What an exhaustive search covered while state leaked proves nothing.
-      if (task_.exhaustive()) totals_ = {};
+      if (task_.exhaustive()) {
+        totals_ = {};
+        resumed_ = 0;
+      }
       totals_.passed.reset();
       stopped = search();
       if (stopped) triage(*stopped);
@@ -125,17 +149,42 @@ class Exploration {
   }
 
   std::optional<Tally> search() {
+    task_.deepens = false;
+    std::optional<Tally> stopped = search_required();
+    if (stopped || !may_deepen(task_) || !totals_.reached_end || totals_.counts.out_of_budget ||
+        totals_.counts.unchecked > 0) {
+      return stopped;
+    }
+    task_.deepens = true;
+    totals_.reached_end = false;
+    stopped = run_search(task_, quota(), totals_, checkpoint_ ? &*checkpoint_ : nullptr);
+    if (totals_.reached_end && !totals_.counts.out_of_budget)
+      totals_.calls = static_cast<std::uint32_t>(deepest_extent(task_.options).total);
+    return stopped;
+  }
+
+  // An exhaustive search that resumes gets its whole budget again.
+  Quota quota() const {
+    Quota quota = quota_of(task_);
+    if (task_.exhaustive() && quota.executions) *quota.executions += resumed_;
+    quota.deadline = deadline_;
+    quota.expected = task_.deepens ? 0 : estimate_.value_or(0);
+    return quota;
+  }
+
+  std::optional<Tally> search_required() {
     Totals before = totals_;
-    std::optional<Tally> stopped = run_search(task_, deadline_, totals_);
+    std::optional<Tally> stopped =
+        run_search(task_, quota(), totals_, checkpoint_ ? &*checkpoint_ : nullptr);
     const std::uint32_t split = split_of(task_.options);
     if (!stopped || stopped->stop->why != Stop::Why::kFailure || !task_.exhaustive() ||
-        split == 1 || stopped->unit >= task_.fixed.size() * split) {
+        split == 1 || checkpoint_ || stopped->unit >= task_.fixed.size() * split) {
       return stopped;
     }
     // Jobs search the parts of a scenario in another order than one job searches the whole.
     Task alone = task_;
     alone.options.jobs = 1;
-    std::optional<Tally> first = run_search(alone, deadline_, before);
+    std::optional<Tally> first = run_search(alone, quota(), before);
     if (!first || first->stop->why != Stop::Why::kFailure) return stopped;
     totals_ = std::move(before);
     task_.options.jobs = 1;
@@ -162,7 +211,7 @@ class Exploration {
     brief.options.time.reset();
     Totals fresh;
     // Under --time the search has used up the deadline, so this has only the default budget.
-    stopped = run_search(brief, std::nullopt, fresh);
+    stopped = run_search(brief, quota_of(brief), fresh);
     totals_.diagnostics.add(fresh.diagnostics);
     totals_.counts.limits.add(fresh.counts.limits);
     limits_.push_back({"first-run-differs", counted(fresh.counts.executions, "execution")});
@@ -232,11 +281,21 @@ class Exploration {
     const Counts& counts = totals_.counts;
     Findings findings = findings_of(task_, totals_, stopped);
     if (task_.exhaustive()) {
-      findings.complete = totals_.reached_end && !counts.out_of_budget && !counts.incomplete;
+      findings.complete = !counts.incomplete && !stopped && !interrupted() &&
+                          (task_.deepens || (totals_.reached_end && !counts.out_of_budget));
+      if (*findings.complete && task_.generates && (task_.deepens || task_.options.calls)) {
+        findings.calls = task_.deepens ? totals_.calls
+                                       : static_cast<std::uint32_t>(extent_of(task_.options).total);
+      }
+      findings.estimate = estimate_;
+      if (estimate_ && counts.out_of_budget && *estimate_ > counts.executions) {
+        findings.notes.push_back("By the estimate, the whole search has about " +
+                                 counted(*estimate_, "execution") + ".");
+      }
       findings.pruned = counts.pruned;
       absl::StrAppend(&findings.summary, ", ", grouped(counts.pruned), " pruned");
     }
-    findings.summary += bounds_text(task_, counts);
+    findings.summary += bounds_text(task_, totals_);
     if (failed_) {
       findings.summary.clear();
       findings.failure = std::move(failed_->failure);
@@ -251,6 +310,13 @@ class Exploration {
       return findings;
     }
 
+    if (resumed_ > 0) {
+      findings.notes.push_back("It went on from its checkpoint, after " +
+                               counted(resumed_, "execution") + ".");
+    }
+    if (checkpoint_ && !checkpoint_->status().ok()) {
+      findings.notes.push_back("Warning: " + std::string(checkpoint_->status().message()) + ".");
+    }
     if (totals_.cut_off) {
       findings.cut_off = {.text =
                               schedule_text(task_, scheduler::End::kStepLimit, *totals_.cut_off)};
@@ -299,6 +365,9 @@ class Exploration {
   Task task_;
   Deadline deadline_;
   Totals totals_;
+  std::optional<Checkpoint> checkpoint_;
+  std::uint64_t resumed_ = 0;  // The executions that it had.
+  std::optional<std::uint64_t> estimate_;
   LimitHits limits_;
   std::optional<Findings> failed_;  // Of the confirmed failure's own execution.
 };

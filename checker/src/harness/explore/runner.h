@@ -6,6 +6,7 @@
 
 #include "campaign/tally.h"
 #include "execution/engine.h"
+#include "exhaustive/exhaustive.h"
 
 namespace linsift::checker {
 
@@ -56,6 +57,9 @@ class Runner {
   // The result stands until the next run.
   virtual const Run& run(const scheduler::Settings& settings, scheduler::Strategy& strategy,
                          const RunRequest& request) = 0;
+  // Has `search` look at the other real-time orders of the last run, which it has learned from, and
+  // which passed. That needs the run to have been in this process.
+  virtual void judge_other_orders(scheduler::Exhaustive& /*search*/) {}
   // Of the last run, which must have failed. It lacks the text of its schedule.
   virtual Failure failure() = 0;
   virtual Diagnostics diagnostics() = 0;

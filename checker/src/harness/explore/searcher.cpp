@@ -1,12 +1,14 @@
 #include "explore/searcher.h"
 
 #include <algorithm>
+#include <ctime>
 #include <memory>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "campaign/policy.h"
 #include "exhaustive/exhaustive.h"
+#include "explore/exhaustive_plan.h"
 #include "explore/fresh_runner.h"
 #include "explore/plan.h"
 #include "explore/rotation.h"
@@ -30,6 +32,12 @@ constexpr std::size_t kShortestSounding = 16;
 constexpr std::uint64_t kMostWorkOfASounding = 6'000'000;
 constexpr std::uint64_t kMostStepsOfASounding = 500'000;  // Half of the step limit.
 constexpr std::uint32_t kStepsOfALongCutOff = 2'000'000;
+// A unit of an estimate makes a probe for so many runs of the search, but at least this fraction of
+// its most; and fewer if they are long.
+constexpr double kRunsPerProbe = 10;
+constexpr std::uint64_t kSpreadOfProbes = 50;
+constexpr std::uint64_t kWorkOfAProbe = 500;
+constexpr std::uint64_t kProbesBetweenLooks = 64;
 
 // Whether the execution had all of the `most` such events that it was allowed.
 bool used_up(const scheduler::Execution& execution, ChoiceKind kind, int most) {
@@ -70,7 +78,9 @@ class Searcher {
       runner_->load(*scenario_);
       first_.reset();
       wants_first_ = tally_.unit < kCheckedUnits || tally_.unit % kCheckInterval == 0;
-      if (task_.exhaustive()) {
+      if (task_.probes) {
+        probe();
+      } else if (task_.exhaustive()) {
         cover();
       } else if (unit_->pattern) {
         sound();
@@ -148,10 +158,36 @@ class Searcher {
     scenario_ = &unit_->scenario;
   }
 
+  // A probe that does not pass ends the estimate, and is left for the search to meet.
+  void probe() {
+    const auto search = scheduler::make_exhaustive(search_options(task_, *unit_));
+    const std::uint64_t most = unit_->executions;
+    const std::clock_t start = std::clock();
+    std::uint64_t runs = 0;
+    for (std::uint64_t work = 0; runs < most && work < most * kWorkOfAProbe; ++runs) {
+      if (runs % kProbesBetweenLooks == 0) job_.look_at_clock();
+      const scheduler::Estimate so_far = search->estimate();
+      if (so_far.probes >= most / kSpreadOfProbes &&
+          static_cast<double>(runs) > so_far.runs / kRunsPerProbe)
+        break;
+      search->start();
+      const Run& run = runner_->run(search->settings(), *search, {});
+      search->learn(*run.execution);
+      work += run.work;
+      if (!job_.goes_on() ||
+          (run.status != RunStatus::kPassed && run.status != RunStatus::kAbandoned)) {
+        tally_.stop = {Stop::Why::kLimit};
+        return;
+      }
+    }
+    const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    const scheduler::Estimate estimate = search->estimate();
+    tally_.forecast = {unit_->share * estimate.executions,
+                       unit_->share * estimate.runs * seconds / static_cast<double>(runs)};
+  }
+
   void cover() {
-    const auto search = scheduler::make_exhaustive({.settings = unit_->settings,
-                                                    .preemptions = task_.options.preemptions,
-                                                    .part = unit_->part});
+    const auto search = scheduler::make_exhaustive(search_options(task_, *unit_));
     Counts& counts = tally_.counts;
     const Settings& settings = search->settings();
     while (search->start()) {
@@ -164,10 +200,11 @@ class Searcher {
       }
       note_bounds(*run.execution, settings);
       if (!count(run, settings, search->counted())) break;
+      if (run.status == RunStatus::kPassed) runner_->judge_other_orders(*search);
     }
     const scheduler::Coverage coverage = search->coverage();
     counts.pruned = coverage.pruned;
-    counts.incomplete = !coverage.complete;
+    counts.incomplete = !coverage.complete && (!counts.out_of_budget || coverage.cut_short > 0);
     counts.limits.add(coverage.limits);
     if (unit_->sampled_values) counts.limits.add("sampled-values");
     tally_.share = unit_->share_before + unit_->share * coverage.share;
@@ -313,7 +350,9 @@ class SimulatedDriver final : public Driver {
   explicit SimulatedDriver(const Task& task) : task_(task) {}
 
   WorkerOptions worker_options(std::size_t /*number*/) override {
-    return runner_worker_options(task_);
+    WorkerOptions options = runner_worker_options(task_);
+    options.quiet |= task_.probes;
+    return options;
   }
   void work(std::size_t /*number*/, Job& job) override { Searcher(task_, job).run(); }
   void explain_loss(const WorkerEvent& end, Tally& tally) override {
@@ -328,11 +367,13 @@ class SimulatedDriver final : public Driver {
 
 }  // namespace
 
-std::optional<Tally> run_search(const Task& task, Deadline deadline, Totals& totals) {
+std::optional<Tally> run_search(const Task& task, const Quota& quota, Totals& totals,
+                                Checkpoint* checkpoint) {
   SimulatedDriver driver(task);
-  Quota quota = quota_of(task);
-  quota.deadline = deadline;
-  return run_campaign(task, driver, *plan_of(task), quota, "searching", totals);
+  const char* const activity = task.probes    ? "estimating"
+                               : task.deepens ? "deepening"
+                                              : "searching";
+  return run_campaign(task, driver, *plan_of(task), quota, activity, totals, checkpoint);
 }
 
 }  // namespace linsift::checker

@@ -8,6 +8,7 @@
 namespace linsift::checker {
 
 // As run_campaign(). A failure that it stops at has not been confirmed.
-std::optional<Tally> run_search(const Task& task, Deadline deadline, Totals& totals);
+std::optional<Tally> run_search(const Task& task, const Quota& quota, Totals& totals,
+                                Checkpoint* checkpoint = nullptr);
 
 }  // namespace linsift::checker

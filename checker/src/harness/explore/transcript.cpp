@@ -28,6 +28,11 @@ void Transcriber::on_access(int thread, const scheduler::Access& access) {
   inner_.on_access(thread, access);
 }
 
+void Transcriber::on_loop(std::uint64_t loop, scheduler::LoopLength length) {
+  transcript_.emplace_back(LoopEnd{loop, length});
+  inner_.on_loop(loop, length);
+}
+
 void play_transcript(Transcript transcript, scheduler::Strategy& strategy) {
   std::array<scheduler::Access, scheduler::kMaxThreads> pending{};
   for (auto& entry : transcript) {
@@ -36,6 +41,8 @@ void play_transcript(Transcript transcript, scheduler::Strategy& strategy) {
       strategy.pick_thread(*choice);
     } else if (const auto* const value = std::get_if<scheduler::ValueChoice>(&entry)) {
       strategy.pick_value(*value);
+    } else if (const auto* const end = std::get_if<LoopEnd>(&entry)) {
+      strategy.on_loop(end->loop, end->length);
     } else if (const auto& step = std::get<ThreadAccess>(entry); step.pending) {
       pending[step.thread] = step.access;
     } else {

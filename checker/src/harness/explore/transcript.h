@@ -18,8 +18,13 @@ struct ThreadAccess {
   bool pending = false;  // It is the thread's next one, and has not run.
 };
 
-using Transcript =
-    std::vector<std::variant<ThreadAccess, scheduler::ThreadChoice, scheduler::ValueChoice>>;
+struct LoopEnd {
+  std::uint64_t loop = 0;
+  scheduler::LoopLength length = scheduler::LoopLength::kSpin;
+};
+
+using Transcript = std::vector<
+    std::variant<ThreadAccess, scheduler::ThreadChoice, scheduler::ValueChoice, LoopEnd>>;
 
 class Transcriber final : public scheduler::Strategy {
  public:
@@ -30,6 +35,7 @@ class Transcriber final : public scheduler::Strategy {
   int pick_value(const scheduler::ValueChoice& choice) override;
   bool traces() const override { return inner_.traces(); }
   void on_access(int thread, const scheduler::Access& access) override;
+  void on_loop(std::uint64_t loop, scheduler::LoopLength length) override;
 
  private:
   scheduler::Strategy& inner_;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "execution/engine.h"
+#include "explore/digest.h"
 #include "explore/standard_streams.h"
 #include "scenario/context.h"
 #include "scenario/lifecycle.h"
@@ -102,6 +103,7 @@ class ScenarioWorkload final : public Lifecycle, scheduler::Workload {
   void perform(std::size_t number) override {
     SimulatedInvocation invocation(engine_, number, actions_[number].operation->blocking);
     invoke(number, invocation);
+    engine_.note_output(with_value(0, observed_[number].result));
   }
   void fail(FailureKind kind, std::string message) override {
     engine_.fail(kind, message_ = std::exchange(message, {}));

@@ -113,6 +113,8 @@ class Flags::Parser {
     add("--ops", "N", "At most N operations on each", &Options::ops, number<int>(1, kMostOps));
     add("--max-operations", "N", "At most N in a generated scenario (4096)",
         &Options::max_operations, number<int>(2, kMaxActions));
+    add("--calls", "N", "Exhaustive mode: every client of up to N calls", &Options::calls,
+        number<int>(1, kMaxColumns));
     add("--scenario", "TEXT", "Only this one: 'before ; thread | thread ; after'",
         &Options::scenario, nonempty);
     add("--long-run", "N", "One history of N operations, on real threads", &Options::long_run,
@@ -125,6 +127,8 @@ class Flags::Parser {
         number<int>(0, kMostPreemptions));
     add("--spurious", "on|off", "Weak compare-exchange failures and wake-ups (on)",
         &Options::spurious, choice<bool>({"off", "on"}));
+    add("--symmetry", "on|off", "Exhaustive mode: let like threads stand for each other (on)",
+        &Options::symmetry, choice<bool>({"off", "on"}));
     add("--early-timeouts", "1s", "Shorter sleeps and time-outs may end at once",
         &Options::early_timeouts, [](const std::string& text) {
           return text == "0" || text == "0s" ? std::chrono::nanoseconds() : duration(text);
@@ -143,6 +147,8 @@ class Flags::Parser {
              &Options::allow, allowance);
     add("--jobs", "N", "Worker processes (1)", &Options::jobs, number<int>(1, kMostJobs));
     add("--shard", "I/N", "The I-th of N disjoint parts of the work", &Options::shard, shard);
+    add("--checkpoint", "FILE", "Exhaustive mode: keep progress there, and resume from it",
+        &Options::checkpoint, nonempty);
     add("--replay", "FILE", "Run one saved schedule", &Options::replay, nonempty);
     add("--break-at", "STEP", "With --replay, in a debugger: stop at this step", &Options::break_at,
         number<std::uint32_t>(0, UINT32_MAX));

@@ -60,6 +60,7 @@ void check_bounds(const Options& options, Resolver& resolver) {
   resolver.bound("threads", options.threads, 1, kMaxColumns);
   resolver.bound("ops", options.ops, 1, kMostOps);
   resolver.bound("max_operations", options.max_operations, 2, kMaxActions);
+  resolver.bound("calls", options.calls, 1, kMaxColumns);
   resolver.bound("long_run", options.long_run, 2, kLongestRun);
   resolver.bound("preemptions", options.preemptions, 0, kMostPreemptions);
   resolver.bound("jobs", options.jobs, 1, kMostJobs);
@@ -148,6 +149,17 @@ absl::StatusOr<Options> resolve(const Options& defaults, const Flags& flags, Bui
   }
   if (options.weakest && (flags.has("--weakest") || !flags.has("--mutate"))) {
     resolver.forbid("--mutate", &Options::mutate, "cannot be used with --weakest");
+  }
+  if (options.mode != Mode::kExhaustive && !(options.weakest && !flags.has("--mode"))) {
+    resolver.forbid("--calls", &Options::calls, "needs --mode exhaustive");
+    resolver.forbid("--checkpoint", &Options::checkpoint, "needs --mode exhaustive");
+  }
+  if (!options.scenario.empty()) {
+    resolver.forbid("--calls", &Options::calls, "cannot be used with --scenario");
+  }
+  if (options.mutate || options.weakest) {
+    resolver.forbid("--checkpoint", &Options::checkpoint,
+                    "cannot be used with --mutate or --weakest");
   }
   if (!resolver.status.ok()) return resolver.status;
   if (!resolver.dropped.empty()) {

@@ -96,6 +96,7 @@ void observe(std::string_view outcome) {
   if (scheduler::Engine* const engine = checker::simulating_engine()) {
     const scheduler::Simulated off(*engine, false);
     checker::push_observation(outcome);
+    engine->note_output(std::hash<std::string_view>{}(outcome));
   } else {
     checker::push_observation(outcome);
   }

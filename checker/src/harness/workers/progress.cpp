@@ -44,6 +44,7 @@ void Progress::show(std::string_view activity, std::uint64_t done, std::uint64_t
   if (now < next_) return;
   next_ = now + std::chrono::milliseconds(terminal_ ? 100 : 30'000);
   std::string line = test_ + ": " + std::string(activity) + ", ";
+  if (done > total) total = 0;  // It was an estimate.
   if (total != 0) line += grouped(done) + " of ";
   line += counted(total != 0 ? total : done, "execution") + ", " +
           std::to_string((now - start_) / std::chrono::seconds(1)) + " s";

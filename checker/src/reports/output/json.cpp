@@ -116,6 +116,15 @@ std::string run_json(const TestRun& run) {
                               {"outcomes", outcomes}});
   if (findings.complete) object.set("complete", *findings.complete);
   if (findings.pruned) object.set("pruned", *findings.pruned);
+  if (findings.calls) object.set("calls", *findings.calls);
+  if (findings.estimate) object.set("estimate", *findings.estimate);
+  if (const auto& shard = run.shard) {
+    object.set("shard", Json::object({{"index", shard->index},
+                                      {"count", shard->count},
+                                      {"binary", shard->binary},
+                                      {"flags", shard->flags},
+                                      {"tests", shard->tests}}));
+  }
   if (findings.failure) add_failure(object, *findings.failure);
   if (findings.cut_off && !findings.cut_off->path.empty())
     object.set("schedule", findings.cut_off->path);

@@ -37,6 +37,9 @@ struct Findings {
   Outcomes outcomes;
   std::optional<bool> complete;  // These two in exhaustive mode.
   std::optional<std::uint64_t> pruned;
+  std::optional<std::uint32_t> calls;  // Every client of so many was covered, within the bounds.
+  std::optional<std::uint64_t>
+      estimate;  // Of the executions that the search needs, made before it.
   std::optional<std::uint64_t> overlapped;  // On real threads: executions in which operations did.
   std::optional<std::uint64_t> suppressed_races;
   std::optional<CodeCoverage> coverage;  // Of a search on simulated threads.
@@ -49,6 +52,15 @@ struct Findings {
   std::optional<OrderAdvice> weakest;
 };
 
+// What `linsift merge` needs to tell that shards belong together, and that none is missing.
+struct ShardLabel {
+  int index = 1;
+  int count = 1;
+  std::string binary;
+  std::string flags;
+  std::optional<std::size_t> tests = {};  // How many the same command runs.
+};
+
 struct TestRun {
   std::string test;
   scheduler::SourceLine declared;
@@ -56,6 +68,7 @@ struct TestRun {
   double seconds = 0;
   bool refused = false;  // Bad usage or bad input. The findings are inconclusive, and say why.
   Findings findings;
+  std::optional<ShardLabel> shard;
 };
 
 // Each once.

@@ -28,7 +28,7 @@ class Sharing {
   explicit Sharing(std::span<const RawEvent> events) {
     ThreadSet running = 0;
     for (const RawEvent& event : events) {
-      const auto [address, size, kind, order, waits] = event.access;
+      const auto [address, size, kind, order, waits, may_be_stale] = event.access;
       running.add(event.thread);
       has_operations_ |= kind == AccessKind::kCall;
       if (kind == AccessKind::kAllocate && event.operation >= 0)

@@ -63,8 +63,10 @@ struct Access {
   std::uint32_t size = 0;
   AccessKind kind = AccessKind::kCall;
   MemoryOrder order = MemoryOrder::kRelaxed;
-  // Of a lock: any holder keeps this thread out, and it will wait for as long as that takes.
+  // Of a lock: any holder keeps this thread out, and it will wait for as long as that takes. Of an
+  // atomic operation: it stands for those of a loop, which are not told one by one.
   bool waits = false;
+  bool may_be_stale = false;  // Weak memory would let this atomic operation miss stores.
 };
 
 // Steps can depend on the engine's own state. A tracing strategy sees that as memory, at addresses
@@ -74,8 +76,10 @@ enum class EngineState : std::uintptr_t {
   kTimeoutBudget = 0x108,
   kBarrier = 0x110,
   kGenerators = 0x118,  // Of rand() and its kin.
-  kFreeLists = 0x200,   // A word for each size of block.
-  kExits = 0xa00,       // Whether a thread has ended: a word for each number, modulo 128.
+  kOnlySeqCst = 0x120,
+  kFreeLists = 0x200,  // A word for each size of block.
+  kExits = 0xa00,      // Whether a thread has ended: a word for each number, modulo 128.
+  kReturns = 0xe00,    // A word for each operation.
 };
 constexpr bool is_engine_state(std::uintptr_t address) { return address < 4096; }
 

@@ -90,6 +90,9 @@ struct RunOptions {
   bool note_sites = false;  // Slower; lets atomic_sites() know what was reached.
   // Slower; finds the races that ThreadSanitizer would forget. A tracing strategy implies it.
   bool every_race = false;
+  // Off: a proved spin is a livelock at once. That is quicker, but wrong if it counts inside the C
+  // library.
+  bool confirms_spins = true;
   std::uint32_t break_at = 0;  // Raises SIGTRAP at the access with this Event::number.
   Watch watch = Watch::kNothing;
   Start start = Start::kWhole;
@@ -143,6 +146,9 @@ class Engine {
   // Under `linsift run`: the whole life of the process, from its constructors to exit(), on a
   // simulated thread 0.
   [[noreturn]] virtual void live_as_process(MainFunction main, std::span<char* const> words) = 0;
+  // The thread has handed the workload something, such as a result, which has this digest. Unless
+  // told, exhaustive search takes threads that differ in nothing else to have done the same.
+  virtual void note_output(std::uint64_t digest) = 0;
   // Ends the run now.
   [[noreturn]] virtual void fail(End end, std::string_view message) = 0;
   // The simulated thread that is calling, or -1 outside a run.

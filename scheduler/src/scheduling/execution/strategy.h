@@ -13,6 +13,8 @@
 
 namespace linsift::scheduler {
 
+class ThreadObserver;
+
 struct ThreadChoice {
   // Blocked threads are left out, and so are those that are held in a loop.
   ThreadSet enabled = 0;
@@ -32,6 +34,14 @@ struct ThreadChoice {
   const Access* pending = nullptr;
 };
 
+// The alternatives of a kRead or a kPlace. Bit k stands for the one that misses k stores.
+struct StoreOffer {
+  std::uintptr_t address = 0;
+  std::uint32_t misses = 0;
+  std::uint32_t writes = 0;  // Those in which the operation does.
+  bool reads = true;
+};
+
 struct ValueChoice {
   ChoiceKind kind = ChoiceKind::kSpurious;
   int thread = 0;
@@ -39,15 +49,19 @@ struct ValueChoice {
   std::uint16_t tag = 0;  // What Choice::tag will be.
   std::uint64_t loop =
       0;  // Of a kLoop: its place in the code. It means nothing in another process.
+  StoreOffer stores = {};
 };
 
 // What came of letting a loop go on.
 enum class LoopLength : std::uint8_t {
-  kSpin,      // Each turn only reads, and leaves the thread as it was. It is held now.
+  kSpin,      // Its first turn left the thread as it was. It is held now.
   kShort,     // It ended within kShortLoop turns.
   kLong,      // It took more.
   kYielding,  // It outlasted its time, and yields, pauses or sleeps, as a wait does.
   kEndless,   // It outlasted its time, and may be a wait or a long computation.
+  // It was held, and ended by itself, after more turns than a brief run has. A tracing strategy is
+  // not told.
+  kEndsLate,
 };
 
 class Strategy {
@@ -67,6 +81,8 @@ class Strategy {
   // alone has no pick before it.
   virtual bool traces() const { return false; }
   virtual void on_access(int /*thread*/, const Access& /*access*/) {}
+
+  virtual ThreadObserver* observer() { return nullptr; }
 
   virtual void on_loop(std::uint64_t /*loop*/, LoopLength /*length*/) {}
 };

@@ -2,15 +2,21 @@
 // reduction and to the check for plain races.
 #include "exhaustive/exhaustive.h"
 
+#include <algorithm>
+#include <bit>
 #include <utility>
 
+#include "exhaustive/call_orders.h"
+#include "exhaustive/detours.h"
 #include "exhaustive/fairness.h"
 #include "exhaustive/loop_choices.h"
+#include "exhaustive/parking.h"
 #include "exhaustive/plain_races.h"
+#include "exhaustive/probes.h"
 #include "exhaustive/recorder.h"
 #include "exhaustive/reduction.h"
 #include "exhaustive/tree.h"
-#include "linsift/random.h"
+#include "exhaustive/weak_choices.h"
 #include "strategies/thread_set.h"
 
 namespace linsift::scheduler {
@@ -22,9 +28,15 @@ constexpr int kPilotRuns = 300;
 
 Pruning pruning_for(const ExhaustiveOptions& options) {
   if (!options.reduce) return Pruning::kNone;
-  if (!options.preemptions) return Pruning::kSourceSets;
-  // The weak model leaves out stale reads that another interleaving gives, at any cost.
-  return options.settings.weak_memory ? Pruning::kNone : Pruning::kWithinBound;
+  return options.preemptions ? Pruning::kWithinBound : Pruning::kSourceSets;
+}
+
+bool needs_pilots(const ExhaustiveOptions& options) {
+  // Twins that start in order never show most of the short cuts that their detours have.
+  constexpr std::size_t kManyThreads = 5;
+  const bool has_twins = std::ranges::any_of(options.twins, [](int twin) { return twin != 0; });
+  return options.part.count > 1 ||
+         (has_twins && options.twins.size() >= kManyThreads && options.finds_detours);
 }
 
 class Explorer final : public Exhaustive {
@@ -32,11 +44,17 @@ class Explorer final : public Exhaustive {
   explicit Explorer(const ExhaustiveOptions& options)
       : options_(options),
         settings_(options.settings),
-        pilots_left_(options.part.count > 1 && !settings_.plain_switches ? kPilotRuns : 0),
-        recorder_(options.settings.plain_switches, pruning_for(options) == Pruning::kSourceSets),
-        tree_(pruning_for(options), part()) {}
+        pilots_left_(needs_pilots(options) ? kPilotRuns : 0),
+        finds_detours_(options.finds_detours && pruning_for(options) == Pruning::kSourceSets),
+        filters_weak_(settings_.weak_memory && pruning_for(options) == Pruning::kSourceSets),
+        recorder_(options, pruning_for(options)),
+        tree_(pruning_for(options), part()),
+        detours_(recorder_,
+                 {settings_.weak_memory, engine() != nullptr && engine()->detects_races()}) {}
 
   bool traces() const override { return true; }
+  ThreadObserver* observer() override { return finds_detours_ ? &detours_ : nullptr; }
+  Estimate estimate() const override { return probes_.estimate(); }
   const Settings& settings() const override { return settings_; }
   bool restarted() const override { return restarted_; }
   bool counted() const override { return counted_; }
@@ -57,9 +75,11 @@ class Explorer final : public Exhaustive {
     stop_ = Stop::kNone;
     preemptions_ = 0;
     values_ = 0;
-    spinning_ = 0;
-    redundant_ = false;
+    started_ = 0;
     fairness_.reset();
+    parking_.begin_execution();
+    detours_.begin_execution();
+    probes_.begin_execution();
     recorder_.begin_execution();
     return begin_step({.enabled = only(0)}) == 0;
   }
@@ -68,7 +88,6 @@ class Explorer final : public Exhaustive {
     if (recorder_.alone()) return lowest(choice.enabled);
     if (settings_.plain_switches && stays_in_step(choice)) return choice.current;
     end_step(choice, /*failed=*/false);
-    if (stop_ == Stop::kNone && redundant_) stop_ = Stop::kRedundant;
     return stop_ == Stop::kNone ? begin_step(choice) : kAbandon;
   }
 
@@ -77,31 +96,56 @@ class Explorer final : public Exhaustive {
       return static_cast<int>(recorder_.alone() ? LoopChoice::kRun
                                                 : loops_.choice_for(choice.loop));
     }
-    if (pilots_left_ > 0) return static_cast<int>(random_.below(2) * random_.below(choice.count));
-    const int value = tree_.value(values_++, choice);
-    if (value == kAbandon) stop_ = Stop::kDiverged;
     const bool weak = choice.kind == ChoiceKind::kRead || choice.kind == ChoiceKind::kPlace;
-    if (weak && value > 0) recorder_.step().in_order = false;
+    const std::uint32_t left_out =
+        weak && filters_weak_ && !tree_.has_value(values_)
+            ? weak_.left_out(recorder_.steps(), recorder_.index(), choice.stores)
+            : 0;
+    int value = 0;
+    if (is_random()) {
+      const int count = choice.count - std::popcount(left_out);
+      value = nth_alternative(probes_.pick_value(choice.kind, count), left_out);
+    } else {
+      if (!tree_.has_value(values_)) tree_.add_value(choice, left_out);
+      value = tree_.value(values_++, choice);
+    }
+    if (weak || choice.kind == ChoiceKind::kSpurious) {
+      unusual_ |= value > 0;
+    } else if (finds_detours_) {
+      detours_.on_exchange(value);
+    }
+    if (value == kAbandon) {
+      stop_ = Stop::kDiverged;
+    } else if (weak) {
+      missed_ = nth_alternative(value, ~choice.stores.misses);
+    }
     return value;
   }
 
   void on_access(int thread, const Access& access) override {
     if (stop_ != Stop::kNone) return;
+    const StepIndex index = recorder_.index();
     if (access.kind == AccessKind::kCall) fairness_.on_call(thread);
-    // A spin that ends could have ended a turn sooner, to the same effect. That execution is run
-    // too, since the write races with the spin's last read. Under a bound it may cost more.
-    if (access.kind == AccessKind::kWake && has(spinning_, static_cast<int>(access.address))) {
-      redundant_ = tree_.pruning() == Pruning::kSourceSets;
-    }
     recorder_.add(access);
+    if (filters_weak_ && access.kind < AccessKind::kFence && !is_engine_state(access.address)) {
+      if (fresh(index)) weak_.add(recorder_.steps(), index, access, missed_);
+      missed_ = 0;
+    }
   }
 
   void on_loop(std::uint64_t loop, LoopLength length) override {
-    if (recorder_.alone()) return;
-    if (length == LoopLength::kSpin) {
-      spinning_ |= only(recorder_.step().thread);
-    } else {
+    if (!recorder_.alone() && length != LoopLength::kSpin)
       space_changed_ |= loops_.learn(loop, length);
+  }
+
+  void judge_other_orders(const Execution& execution, std::uint64_t results,
+                          Linearizer linearize) override {
+    if (options_.orders_calls || !counted_ || must_restart_ || execution.end != End::kFinished)
+      return;
+    for (const Precedence pair : call_orders_.find_illegal(recorder_.steps(), reduction_.clocks(),
+                                                           execution.spans, results, linearize)) {
+      recorder_.order(pair);
+      start_afresh();
     }
   }
 
@@ -119,14 +163,13 @@ class Explorer final : public Exhaustive {
       must_restart_ = runs_ == 2 && options_.part.count == 1;
       exhausted_ = !must_restart_;
       if (exhausted_) coverage_.diverged_at = recorder_.index() + 1;
-    } else if (pilot) {
-      --pilots_left_;
+    } else if (is_random()) {
+      pilots_left_ -= pilot ? 1 : 0;
       must_restart_ = true;
+      probes_.add(recorder_.steps(), reduction_.clocks(), recorder_.index(), counted_);
+      if (pilot || changed || !races_.found().empty()) probes_.forget();
     } else if (changed || !races_.found().empty()) {
-      // The other parts may not meet this race or loop, and so not divide the new space as this one
-      // would.
-      options_.part = {};
-      must_restart_ = true;
+      start_afresh();
     } else {
       exhausted_ = !tree_.advance();
     }
@@ -137,11 +180,21 @@ class Explorer final : public Exhaustive {
 
   Part part() const { return pilots_left_ > 0 ? Part{} : options_.part; }
 
+  bool is_random() const { return pilots_left_ > 0 || options_.probes; }
+
+  // The other parts may not learn what this one has, and so not divide the new space as it would.
+  void start_afresh() {
+    options_.part = {};
+    must_restart_ = true;
+    exhausted_ = false;
+  }
+
   void restart() {
     if (!races_.found().empty()) {
       recorder_.switch_at(races_.found());
       settings_.plain_switches = true;
       races_ = {};
+      detours_.clear();
     }
     tree_ = Tree(tree_.pruning(), part());
     coverage_ = {};
@@ -150,10 +203,10 @@ class Explorer final : public Exhaustive {
   void count(End end, bool foreign) {
     counted_ = false;
     if (foreign || stop_ == Stop::kDiverged) return;
-    if (stop_ != Stop::kNone) {
-      ++coverage_.pruned;
-    } else if (end == End::kStepLimit || end == End::kUnsupported) {
+    if (end == End::kStepLimit || end == End::kUnsupported) {
       ++coverage_.cut_short;
+    } else if (stop_ != Stop::kNone || (end == End::kFinished && !parking_.parked().empty())) {
+      ++coverage_.pruned;
     } else {
       ++coverage_.executions;
       counted_ = true;
@@ -167,11 +220,46 @@ class Explorer final : public Exhaustive {
     return recorder_.hides(next) || (!recorder_.switched() && next.kind != AccessKind::kJoin);
   }
 
+  // Which threads are parked depends on what a part has seen, so it must not shape what parts
+  // share.
+  ThreadSet unparked(const ThreadSet& threads, StepIndex index) const {
+    const bool is_common = pilots_left_ > 0 || tree_.is_shared(index);
+    return parking_.parked().empty() || is_common ? threads : threads & ~parking_.parked();
+  }
+
+  // Twins start in the order of their numbers: any other execution is one of those, renamed.
+  ThreadSet in_turn(const ThreadSet& threads) {
+    if (options_.twins.empty() || pilots_left_ > 0) return threads;
+    ThreadSet due = threads;
+    for (int thread = 1; thread < std::ssize(options_.twins); ++thread) {
+      const int twin = options_.twins[thread];
+      if (twin != 0 && !started_.has(twin) && !started_.has(thread)) due.remove(thread);
+    }
+    if (due != threads) coverage_.limits.add("symmetry");
+    return due.empty() ? threads : due;
+  }
+
+  StepIndex first_step_of(int thread) const {
+    StepIndex first = kNoStep;
+    const Steps& steps = recorder_.steps();
+    for (StepIndex step = steps.last[thread]; step != kNoStep; step = steps[step].previous) {
+      if (!steps[step].futile) first = step;
+    }
+    return first;
+  }
+
   int begin_step(const ThreadChoice& choice) {
     const StepIndex index = recorder_.index() + 1;
-    ThreadSet allowed = choice.enabled & ~fairness_.held();
-    if (allowed == 0) allowed = choice.enabled;
-    if (allowed != choice.enabled) coverage_.limits.add("fairness");
+    const bool stalled = choice.forced || (choice.enabled & ~parking_.parked()).empty();
+    if (stalled && !parking_.release_if_stuck() && unparked(parking_.parked(), index).empty()) {
+      stop_ = Stop::kRedundant;
+      return kAbandon;
+    }
+    const ThreadSet free = in_turn(unparked(choice.enabled, index));
+    ThreadSet allowed = free & ~fairness_.held();
+    const bool all_held = allowed.empty();
+    if (all_held) allowed = only(fairness_.release_one(free));
+    if (allowed != free) coverage_.limits.add("fairness");
     if (choice.preemptible && preemptions_ == options_.preemptions) allowed = only(choice.current);
 
     int thread = 0;
@@ -179,7 +267,7 @@ class Explorer final : public Exhaustive {
       thread = tree_.thread_at(index);
       if (tree_.allowed_at(index) != allowed) stop_ = Stop::kDiverged;
     } else {
-      if (pilots_left_ > 0) allowed = only(pilot_pick(choice, allowed));
+      if (is_random()) allowed = only(probes_.pick_thread(allowed, choice.current));
       // A thread that yields goes on first, so that one which never stops is noticed at once.
       ThreadChoice unyielding = choice;
       unyielding.yielding = false;
@@ -192,14 +280,21 @@ class Explorer final : public Exhaustive {
     preemptions_ += choice.preemptible && thread != choice.current ? 1 : 0;
     enabled_ = choice.enabled;
     recorder_.begin_step(thread, fresh(index));
+    detours_.begin_step(thread, fresh(index));
+    missed_ = 0;
+    unusual_ = false;
+    idling_ = parking_.idles(thread);
+    if (!fresh(index)) return thread;
+    parking_.forget_from(index);
+    if (filters_weak_) weak_.begin_step(index);
+    if (choice.forced) weak_.lose_track(index);
     // It could run only once all the others had stopped.
-    if (choice.forced) recorder_.step().joins = ~only(thread);
+    if (choice.forced || all_held || idling_) recorder_.step().joins = ~only(thread);
+    if (thread < std::ssize(options_.twins) && options_.twins[thread] != 0 &&
+        !started_.has(thread)) {
+      recorder_.step().follows = first_step_of(options_.twins[thread]);
+    }
     return thread;
-  }
-
-  int pilot_pick(const ThreadChoice& choice, ThreadSet allowed) {
-    const bool stays = choice.preemptible && random_.below(3) != 0;
-    return stays ? choice.current : any_of(allowed, random_);
   }
 
   bool fresh(StepIndex index) const { return index >= tree_.first_new(); }
@@ -208,22 +303,26 @@ class Explorer final : public Exhaustive {
   void end_step(const ThreadChoice& next, bool failed) {
     const StepIndex index = recorder_.index();
     Step& step = recorder_.step();
-    const ThreadSet waiting = fairness_.on_step(step.thread);
-    const bool held =
-        next.yielding && !next.forced && fairness_.on_yield(step.thread, next.enabled);
+    if (!step.futile) started_.add(step.thread);
+    if (std::optional<Detour> detour = detours_.end_step()) {
+      parking_.add(index, step.thread, *std::move(detour));
+      // The step is also run with ordinary values, so there is no need to go on for its races.
+      if (unusual_ && !is_random() && !tree_.is_shared(index)) stop_ = Stop::kRedundant;
+    }
+    parking_.end_step(index);
+    if (next.yielding && !next.forced) fairness_.on_yield(step.thread);
     space_changed_ |= fairness_.take_change();
     if (fresh(index)) {
       const ThreadSet still_enabled = next.forced ? 0 : next.enabled;
       for (const int woken : still_enabled & ~enabled_ & ~only(step.thread))
         recorder_.add_woken(woken);
-      step.enables |= waiting;
       if (options_.preemptions && next.pending != nullptr) {
         recorder_.add_coming_join(next.pending[step.thread]);
       }
       // Steps that this one cut off were never seen, so they must be tried ahead of it.
       const ThreadSet cut_off = enabled_ & ~still_enabled & ~only(step.thread);
-      tree_.want(index, cut_off);
-      if (failed || held || cut_off != 0) step.footprint.add(Mark::kBarrier);
+      if (!idling_) tree_.want(index, cut_off);
+      if (failed || cut_off != 0) step.footprint.add(Mark::kBarrier);
 
       if (!options_.settings.plain_switches) races_.add(recorder_.steps(), index);
       if (tree_.pruning() != Pruning::kNone) reduction_.add(recorder_.steps(), index, tree_);
@@ -235,7 +334,8 @@ class Explorer final : public Exhaustive {
   ExhaustiveOptions options_;
   Settings settings_;
   int pilots_left_;
-  Random random_{0};
+  bool finds_detours_;
+  bool filters_weak_;
 
   StepRecorder recorder_;
   Tree tree_;
@@ -243,6 +343,11 @@ class Explorer final : public Exhaustive {
   PlainRaces races_;
   Fairness fairness_;
   LoopChoices loops_;
+  Detours detours_;
+  Parking parking_;
+  WeakChoices weak_;
+  CallOrders call_orders_;
+  Probes probes_;
 
   Coverage coverage_;
   bool exhausted_ = false;
@@ -256,9 +361,11 @@ class Explorer final : public Exhaustive {
   Stop stop_ = Stop::kNone;
   int preemptions_ = 0;
   std::size_t values_ = 0;
-  ThreadSet spinning_ = 0;
-  bool redundant_ = false;  // The running step has released one of those.
-  ThreadSet enabled_ = 0;   // Before the running step.
+  ThreadSet started_ = 0;
+  bool idling_ = false;
+  bool unusual_ = false;   // The running step has failed spuriously, or missed a store.
+  int missed_ = 0;         // Stores, by the atomic operation that is being made.
+  ThreadSet enabled_ = 0;  // Before the running step.
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 // Exhaustive: a search that covers every execution of one scenario, or one of each set of
-// equivalent ones. Equivalent executions read the same values, end the same way, and agree on which
-// operations returned before which were called.
+// equivalent ones. Equivalent executions read the same values, apart from reads that make no
+// difference to their thread, and end the same way.
 //
 //   while (budget_left() && search->start()) {
 //     const Execution& execution = engine.run(workload, search->settings(), *search, {});
@@ -13,7 +13,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
+#include <vector>
 
+#include "absl/functional/function_ref.h"
+#include "execution/engine.h"
 #include "execution/limits.h"
 #include "execution/schedule.h"
 #include "strategies/search.h"
@@ -34,6 +38,33 @@ struct ExhaustiveOptions {
   std::optional<int> preemptions;
   bool reduce = true;  // Off: every interleaving, for comparison.
   Part part;
+  // Equivalent executions also agree on which operations returned before which were called. If not,
+  // each that passes must be given to judge_other_orders(), and none may have a preemption bound or
+  // more than kMostUnorderedCalls operations.
+  bool orders_calls = true;
+  bool finds_detours = true;  // That needs the executions to run in this process.
+  // By thread: an earlier one that differs from it in nothing that matters, or 0.
+  std::vector<int> twins = {};
+  bool probes = false;  // Random executions with no end, for estimate().
+};
+
+inline constexpr std::size_t kMostUnorderedCalls = 32;
+
+// Of two operations, by number.
+struct Precedence {
+  int returned = 0;
+  int called = 0;
+};
+
+// Answers whether the last run's results are legal with these stamps, by operation. If so, it fills
+// in a legal order of the operations.
+using Linearizer = absl::FunctionRef<bool(std::span<const OperationSpan>, std::span<int> order)>;
+
+// Of a whole search, from so many probes. Its runs are its executions and those that it prunes.
+struct Estimate {
+  std::uint64_t probes = 0;
+  double executions = 0;
+  double runs = 0;
 };
 
 struct Coverage {
@@ -63,7 +94,12 @@ class Exhaustive : public Search {
   // Whether that run is one of Coverage::executions, and so belongs in the tally. One that is not
   // may still have reached its end: it is another part's, but a failure in it is real.
   virtual bool counted() const = 0;
+  // After learn(): looks at the real-time orders of that run's equivalents, which have the same
+  // `results`. If one is illegal, the search starts again, and will come to run it.
+  virtual void judge_other_orders(const Execution& execution, std::uint64_t results,
+                                  Linearizer linearize) = 0;
   virtual Coverage coverage() const = 0;
+  virtual Estimate estimate() const = 0;
 };
 
 std::unique_ptr<Exhaustive> make_exhaustive(const ExhaustiveOptions& options);

@@ -1,8 +1,9 @@
-// Fairness: keeps the space finite where a thread retries, with writes, and yields between tries.
+// Fairness: keeps the space finite where a thread retries or ticks, with writes, and yields
+// between.
 //
 // It does nothing until a thread has yielded more often than a short loop would. In the search that
-// starts then, three yields are free, and each further one holds the thread back until every thread
-// that could run has taken a step (after Musuvathi and Qadeer's fair stateless model checking).
+// starts then, three yields are free, and each further one holds the thread back until no thread
+// can run but held ones, which then take turns.
 #pragma once
 
 #include <array>
@@ -22,34 +23,26 @@ class Fairness {
   void reset() {
     yields_ = {};
     held_ = 0;
+    released_ = 0;
   }
   void on_call(int thread) { yields_[thread] = 0; }
 
-  // Answers whether this yield was not free.
-  bool on_yield(int thread, ThreadSet enabled) {
+  void on_yield(int thread) {
     if (yields_[thread] < free_yields_) {
       ++yields_[thread];
-      return false;
+      return;
     }
     changed_ |= std::exchange(free_yields_, kFreeIfStrict) != kFreeIfStrict;
-    awaited_[thread] = enabled & ~only(thread);
-    if (awaited_[thread] != 0) held_ |= only(thread);
-    return true;
+    held_.add(thread);
   }
 
-  // Answers the held threads that were waiting for this step.
-  ThreadSet on_step(int thread) {
-    ThreadSet waiting = 0;
-    for (const int other : held_) {
-      if (!has(awaited_[other], thread)) continue;
-      waiting |= only(other);
-      awaited_[other] &= ~only(thread);
-      if (awaited_[other] == 0) held_ &= ~only(other);
-    }
-    return waiting;
+  const ThreadSet& held() const { return held_; }
+  // All of `threads` are held. Answers the one whose turn it is.
+  int release_one(const ThreadSet& threads) {
+    released_ = next_after(threads, released_);
+    held_.remove(released_);
+    return released_;
   }
-
-  ThreadSet held() const { return held_; }
 
  private:
   static constexpr std::uint32_t kFreeIfStrict = 3;
@@ -57,8 +50,8 @@ class Fairness {
   std::uint32_t free_yields_ = kShortLoop + 8;  // In one operation, or in one thread of a program.
   bool changed_ = false;
   std::array<std::uint8_t, kMaxThreads> yields_{};
-  std::array<ThreadSet, kMaxThreads> awaited_{};
   ThreadSet held_ = 0;
+  int released_ = 0;
 };
 
 }  // namespace linsift::scheduler

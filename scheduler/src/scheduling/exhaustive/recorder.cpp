@@ -2,6 +2,7 @@
 #include "exhaustive/recorder.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace linsift::scheduler {
 namespace {
@@ -48,7 +49,7 @@ void StepRecorder::begin_step(int thread, bool fresh) {
   next.thread = thread;
   next.previous = steps_.last[thread];
   next.enables = next.joins = 0;
-  next.in_order = true;
+  next.follows = kNoStep;
   next.lock = next.unlock = 0;
   next.patient = next.futile = false;
   next.pivot.reset();
@@ -57,6 +58,16 @@ void StepRecorder::begin_step(int thread, bool fresh) {
 }
 
 void StepRecorder::add(const Access& access) {
+  if (access.kind == AccessKind::kCall || access.kind == AccessKind::kReturn) {
+    if (steps_.operations.size() <= access.address) steps_.operations.resize(access.address + 1);
+    OperationSteps& operation = steps_.operations[access.address];
+    (access.kind == AccessKind::kCall ? operation.call : operation.ret) = index_;
+  }
+  // Without a bound, an equivalent order of the steps gives whatever this state rules out.
+  if (access.address == static_cast<std::uintptr_t>(EngineState::kOnlySeqCst) &&
+      touches_memory(access.kind) && pruning_ != Pruning::kWithinBound) {
+    return;
+  }
   if (access.kind == AccessKind::kSpawn) unjoined_ |= only(static_cast<int>(access.address));
   if (alone()) return;
   if (access.kind == AccessKind::kJoin) unjoined_ &= ~only(static_cast<int>(access.address));
@@ -73,8 +84,8 @@ void StepRecorder::add(const Access& access) {
 void StepRecorder::record(const Access& access, bool hidden) {
   Step& running = step();
   if (access.kind == AccessKind::kLock || access.kind == AccessKind::kFailedLock) {
-    running.patient =
-        finds_futile_ && access.waits && !switched_ && !running.footprint.has(Mark::kCall);
+    running.patient = pruning_ == Pruning::kSourceSets && access.waits && !switched_ &&
+                      !running.footprint.has(Mark::kCall);
     running.futile = running.patient && access.kind == AccessKind::kFailedLock;
     if (running.futile || access.kind == AccessKind::kLock) running.lock = access.address;
   }
@@ -105,13 +116,24 @@ void StepRecorder::record(const Access& access, bool hidden) {
       running.footprint.add(life_of(running.thread, /*ends=*/true));
       break;
     case AccessKind::kCall:
-      running.footprint.add(Mark::kCall);
-      break;
     case AccessKind::kReturn:
-      running.footprint.add(Mark::kReturn);
+      record_stamp(access);
       break;
     default:
       break;
+  }
+}
+
+void StepRecorder::record_stamp(const Access& access) {
+  const bool returns = access.kind == AccessKind::kReturn;
+  Footprint& footprint = step().footprint;
+  if (orders_calls_) return footprint.add(returns ? Mark::kReturn : Mark::kCall);
+  for (const Precedence pair : ordered_) {
+    if (std::cmp_not_equal(returns ? pair.returned : pair.called, access.address)) continue;
+    const std::uintptr_t word = static_cast<std::uintptr_t>(EngineState::kReturns) +
+                                sizeof(std::uint64_t) * static_cast<std::uintptr_t>(pair.returned);
+    footprint.add({.begin = word, .end = word + 1, .writes = returns});
+    if (!returns) footprint.add(Mark::kCall);
   }
 }
 

@@ -5,13 +5,16 @@
 
 #include "exhaustive/plain_races.h"
 #include "exhaustive/steps.h"
+#include "exhaustive/tree.h"
 
 namespace linsift::scheduler {
 
 class StepRecorder {
  public:
-  StepRecorder(bool all_switch, bool finds_futile)
-      : all_switch_(all_switch), finds_futile_(finds_futile) {}
+  StepRecorder(const ExhaustiveOptions& options, Pruning pruning)
+      : all_switch_(options.settings.plain_switches),
+        orders_calls_(options.orders_calls),
+        pruning_(pruning) {}
 
   const Steps& steps() const { return steps_; }
   StepIndex index() const { return index_; }
@@ -24,6 +27,8 @@ class StepRecorder {
 
   // From now on, plain accesses to these bytes are switching accesses.
   void switch_at(const Ranges& bytes) { racy_.add(bytes); }
+  // From now on, that return and that call conflict.
+  void order(Precedence pair) { ordered_.push_back(pair); }
   // Whether it is a plain access that stays inside a step.
   bool hides(const Access& access) const;
 
@@ -41,9 +46,12 @@ class StepRecorder {
 
  private:
   void record(const Access& access, bool hidden);
+  void record_stamp(const Access& access);
 
   bool all_switch_;  // Every plain access is a switching access.
-  bool finds_futile_;
+  bool orders_calls_;
+  Pruning pruning_;
+  std::vector<Precedence> ordered_;
   Ranges racy_;
   Steps steps_;
   StepIndex index_ = kNoStep;

@@ -12,12 +12,7 @@ void Reduction::add(const Steps& steps, StepIndex index, Tree& tree) {
   const Step& step = steps[index];
   StepIndex* clock = clocks_.begin_row(steps, index);
   steps.for_each_enabler(index, [&](StepIndex enabler) { clocks_.join(clock, enabler); });
-
-  if (tree.picks_of(ChoiceKind::kRead) + tree.picks_of(ChoiceKind::kPlace) == 1 &&
-      could_overtake_store(steps, index)) {
-    tree.forgo(ChoiceKind::kRead);
-    tree.forgo(ChoiceKind::kPlace);
-  }
+  if (step.follows != kNoStep) clocks_.join(clock, step.follows);
 
   if (step.patient) overtake_holder(steps, index, tree);
 
@@ -104,29 +99,6 @@ void Reduction::reverse(const Steps& steps, StepIndex earlier, StepIndex later, 
     if ((best & allowed) != 0) return tree.want(earlier, only(lowest(best & allowed)));
   }
   tree.want(earlier, allowed);
-}
-
-// Weak memory lets a step read, or land, before the latest store to its location. If the step could
-// simply have run before that store, the reversal of their race already covers those choices, and
-// judges them by real time, which is the stricter test. The clock must hold no conflict yet.
-bool Reduction::could_overtake_store(const Steps& steps, StepIndex index) const {
-  const Step& step = steps[index];
-  if (!step.pivot) return false;
-  const Touch& access = step.footprint.touches()[*step.pivot];
-  for (StepIndex other = index - 1; other >= 0; --other) {
-    const Footprint& footprint = steps[other].footprint;
-    if (footprint.has(Mark::kBarrier)) break;
-    for (const Touch& touch : footprint.touches()) {
-      if (!overlap(touch, access)) continue;
-      // Each such move must bring the execution nearer to coherence order, or two executions could
-      // each be dropped for the other.
-      if (!steps[other].in_order) return false;
-      if (!touch.writes) continue;
-      return !touch.hidden && touch.begin == access.begin && touch.end == access.end &&
-             other > clocks_[index][steps[other].thread];
-    }
-  }
-  return false;
 }
 
 }  // namespace linsift::scheduler

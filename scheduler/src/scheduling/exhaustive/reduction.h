@@ -16,12 +16,12 @@ class Reduction {
  public:
   // Step `index`, the tree's last, is complete. All before it have been added.
   void add(const Steps& steps, StepIndex index, Tree& tree);
+  const StepClocks& clocks() const { return clocks_; }
 
  private:
   void reverse(const Steps& steps, StepIndex earlier, StepIndex later, Tree& tree) const;
   void overtake_holder(const Steps& steps, StepIndex index, Tree& tree) const;
   bool follows_any(const Steps& steps, StepIndex step, StepIndex after) const;
-  bool could_overtake_store(const Steps& steps, StepIndex index) const;
 
   StepClocks clocks_;             // By step and thread: the last step ordered before it, or itself.
   std::vector<StepIndex> races_;  // Of the step being added.

@@ -23,7 +23,9 @@ struct Step {
   StepIndex previous = kNoStep;  // Of the same thread.
   ThreadSet enables = 0;         // Threads whose next step could not have come before this one.
   ThreadSet joins = 0;           // Threads whose last step this one had to wait for.
-  bool in_order = true;          // It made no stale read and no early store.
+  // The first step of its thread's twin, if it is the first of its own. That order is the search's
+  // choice, and not the code's.
+  StepIndex follows = kNoStep;
   // The lock that it took or tried to, and the one that it gave up; or 0.
   std::uintptr_t lock = 0;
   std::uintptr_t unlock = 0;
@@ -43,6 +45,11 @@ struct Step {
   }
 };
 
+struct OperationSteps {
+  StepIndex call = kNoStep;
+  StepIndex ret = kNoStep;
+};
+
 struct Steps {
   Steps() { last.fill(kNoStep); }
 
@@ -50,7 +57,8 @@ struct Steps {
   std::array<StepIndex, kMaxThreads> last{};  // By thread, before the running step.
   // By thread: how many touches the execution had when it was spawned.
   std::array<std::int32_t, kMaxThreads> spawned_at{};
-  int threads = 1;  // The most that any execution has had.
+  std::vector<OperationSteps> operations;  // By number.
+  int threads = 1;                         // The most that any execution has had.
 
   const Step& operator[](StepIndex index) const { return all[index]; }
 

@@ -15,6 +15,17 @@ constexpr std::uint64_t kSubtrees = 4096;
 
 }  // namespace
 
+int nth_alternative(int index, std::uint32_t left_out) {
+  for (; left_out != 0 && std::countr_zero(left_out) <= index; left_out &= left_out - 1) ++index;
+  return index;
+}
+
+bool Tree::is_shared(StepIndex step) const {
+  if (part_.count == 1) return false;
+  if (has_node(step)) return nodes_[step].shared;
+  return nodes_.empty() || (nodes_.back().shared && fan_below(nodes_.back()) < kSubtrees);
+}
+
 std::uint64_t Tree::fan_below(const Node& node) const {
   std::uint64_t fan = node.fan;
   for (std::size_t i = node.values; i < values_.size() && fan < kSubtrees; ++i)
@@ -52,11 +63,15 @@ void Tree::begin_thread(Node& node, int thread) {
   node.repeated = false;
 }
 
-int Tree::value(std::size_t index, const ValueChoice& choice) {
-  if (index == values_.size()) values_.push_back({choice.kind, choice.count, choice.count});
+void Tree::add_value(const ValueChoice& choice, std::uint32_t left_out) {
+  values_.push_back(
+      {choice.kind, choice.count, choice.count - std::popcount(left_out), 0, left_out});
+}
+
+int Tree::value(std::size_t index, const ValueChoice& choice) const {
   const Value& value = values_[index];
   const bool same = value.kind == choice.kind && value.offered == choice.count;
-  return same ? value.taken : Strategy::kAbandon;
+  return same ? nth_alternative(value.taken, value.left_out) : Strategy::kAbandon;
 }
 
 void Tree::close(const Footprint& footprint, bool stopped) {
@@ -77,17 +92,6 @@ void Tree::close(const Footprint& footprint, bool stopped) {
   }
   tried_[tried_size_ - 1].footprint.add(footprint);
   node.repeated = true;
-}
-
-void Tree::forgo(ChoiceKind kind) {
-  for (std::size_t i = nodes_.back().values; i < values_.size(); ++i) {
-    if (values_[i].kind == kind && values_[i].taken == 0) values_[i].limit = 1;
-  }
-}
-
-int Tree::picks_of(ChoiceKind kind) const {
-  return static_cast<int>(std::count_if(values_.begin() + nodes_.back().values, values_.end(),
-                                        [&](const Value& value) { return value.kind == kind; }));
 }
 
 const Footprint* Tree::known_step(StepIndex step, int thread) const {

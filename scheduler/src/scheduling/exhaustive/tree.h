@@ -29,6 +29,9 @@ enum class Pruning : std::uint8_t {
   kWithinBound,
 };
 
+// The alternative that has `index` earlier ones outside `left_out`.
+int nth_alternative(int index, std::uint32_t left_out);
+
 class Tree {
  public:
   // Answers of enter() that are not a thread.
@@ -43,18 +46,20 @@ class Tree {
   StepIndex first_new() const { return first_new_; }
   bool has_node(StepIndex step) const { return static_cast<std::size_t>(step) < nodes_.size(); }
   int thread_at(StepIndex step) const { return nodes_[step].thread; }
+  // Whether that node, or the one that enter() would add there, is the same in all parts.
+  bool is_shared(StepIndex step) const;
   ThreadSet allowed_at(StepIndex step) const { return nodes_[step].allowed; }
 
   // Adds a node below the last, whose step has been closed, and picks its first thread.
   int enter(ThreadSet allowed, const ThreadChoice& choice);
+  bool has_value(std::size_t index) const { return index < values_.size(); }
+  // The execution's next value is new. Of its first 32 alternatives, those of `left_out` are not
+  // tried.
+  void add_value(const ValueChoice& choice, std::uint32_t left_out);
   // The execution's `index`-th value. kAbandon if it was offered something else last time.
-  int value(std::size_t index, const ValueChoice& choice);
+  int value(std::size_t index, const ValueChoice& choice) const;
   // The last node's step is complete. `stopped`: to run another thread next is no preemption.
   void close(const Footprint& footprint, bool stopped);
-  // The last step has picked only ordinary values of `kind`, and is not to try the others.
-  void forgo(ChoiceKind kind);
-  // How many values of `kind` the last step picked.
-  int picks_of(ChoiceKind kind) const;
 
   // Threads that the node has tried or will try, and those that sleep there.
   ThreadSet covered_at(StepIndex step) const { return nodes_[step].wanted | nodes_[step].asleep; }
@@ -91,7 +96,8 @@ class Tree {
     ChoiceKind kind = ChoiceKind::kSpurious;
     int offered = 0;
     int limit = 0;
-    int taken = 0;
+    int taken = 0;  // Among those that are tried.
+    std::uint32_t left_out = 0;
   };
   // Of a thread at a node, over all the values that it has picked there.
   struct Tried {

@@ -24,7 +24,10 @@ class ValueOdds {
   }
 
   void on_loop(LoopLength length, Random& random) {
-    if (length < LoopLength::kYielding || std::exchange(outlasted_, true)) return;
+    ends_late_ |= length == LoopLength::kEndsLate;
+    if (length != LoopLength::kYielding && length != LoopLength::kEndless) return;
+    outlasted_limit_ |= loops_ == LoopChoice::kRun;
+    if (std::exchange(outlasted_, true)) return;
     runs_to_limit_ = random.below(16) == 0;
   }
 
@@ -44,6 +47,8 @@ class ValueOdds {
   // spins, which cost nothing to run. Once one has outlasted a run, few more are tried.
   LoopChoice draw_loop_choice() {
     if (std::exchange(runs_to_limit_, false)) return LoopChoice::kRun;
+    // Such a loop takes as long whether it is held or not.
+    if (ends_late_ && !outlasted_limit_ && (draws_ >> 48 & 1) == 0) return LoopChoice::kRun;
     const std::uint64_t draw = draws_ >> 32 & (outlasted_ ? 127 : 7);
     return draw == 0                 ? LoopChoice::kRunBriefly
            : (draws_ >> 40 & 7) == 0 ? LoopChoice::kStep
@@ -64,6 +69,8 @@ class ValueOdds {
 
   LoopChoice loops_ = LoopChoice::kHold;
   bool outlasted_ = false;
+  bool outlasted_limit_ = false;
+  bool ends_late_ = false;
   bool runs_to_limit_ = false;  // The next execution does.
   std::uint64_t draws_ = 0;     // Three bits for each kind, which index its row of kWanted.
   std::array<std::uint32_t, kKinds> asked_{};

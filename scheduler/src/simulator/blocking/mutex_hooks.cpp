@@ -106,6 +106,7 @@ int posix::lock_mutex(pthread_mutex_t* mutex, std::optional<Time> deadline) {
     ++glibc::depth_of(*mutex);
     return true;
   };
+  if (deadline) sim::arrive(access_to(AccessKind::kLock, mutex), *deadline);
   if (lock(
           mutex, deadline.value_or(kAtOnce), take, [&] { return owner - 1; }, !robust)) {
     return robust ? adopt_robust(mutex) : 0;

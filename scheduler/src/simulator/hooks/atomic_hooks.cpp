@@ -86,6 +86,7 @@ template <class T>
     const auto [read, wrote] =
         sim::atomic<T>(at, {AccessKind::kCompareExchange, order_of(order), desired,
                             Update::kExchange, expected, order_of(failure), weak});
+    if (!wrote) sim::will_answer_at(address_of(&expected), sizeof expected);
     expected = read;
     return wrote;
   }

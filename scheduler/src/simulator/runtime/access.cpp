@@ -73,13 +73,14 @@ void shared_plain(const Access& access, bool continues_copy, bool is_volatile) {
   Thread& self = me();
   const bool write = access.kind == AccessKind::kWrite;
   const bool own = self.owns(access.address);
-  const bool local = own && !self.stack_lent;
+  const bool local = own && is_local(self, write);
   const bool repeating = rt.loops.repeating().has(self.id);
   if (!repeating && self.plain_reads > kLongPlainRun + kReadsWatched) self.plain_reads = 0;
   const bool switches =
       local ? rt.settings->plain_switches && ++self.local_accesses <= kMostLocalSwitches
             : is_volatile || rt.settings->plain_switches ||
                   (!write && ++self.plain_reads > kLongPlainRun);
+  if (switches && is_volatile && !write && !(local && repeating)) arrive(access, 0);
   if (switches && !continues_copy && !(local && repeating)) rt.threads.switch_point(self, access);
   rt.memory.check(self, access);
   rt.execution.accesses += write && !local ? 1 : 0;
@@ -101,6 +102,7 @@ void free_frame(Thread& self) {
   const std::uintptr_t end = self.calls.callers_frame();
   if (self.lowest_local >= end || !self.owns(self.frame) || !self.owns(end)) return;
   self.lowest_local = end;
+  if (ThreadObserver* observer = rt.choices.observer()) observer->on_return(self.frame, end);
   if (self.private_bytes != 0 || rt.loops.repeating().has(self.id)) return;
   const Access access{self.frame, static_cast<std::uint32_t>(end - self.frame), AccessKind::kFree};
   rt.choices.tell(access);
@@ -149,10 +151,11 @@ void plain(std::uintptr_t address, std::size_t size, bool write, Source source) 
   if (write && self.proving && address - self.slot >= contexts::kStackEnd) {
     self.proof.will_write(address, size);
   }
+  if (write && rt.slow.writes) rt.choices.observer()->on_write(address, size);
   rt.ordering.plain(access, source != Source::kMachineCode);
 }
 
-AtomicResult perform_weakly(const Access& access, const Atomic<Bits>& operation, bool spurious) {
+AtomicResult perform_weakly(Access& access, const Atomic<Bits>& operation, bool spurious) {
   const Thread& self = me();
   WeakMemory& model = *weak_memory();
   rt.choices.touch(EngineState::kBarrier, false);
@@ -165,6 +168,8 @@ AtomicResult perform_weakly(const Access& access, const Atomic<Bits>& operation,
                                  modules().owner_of(access.address) == Module::Owner::kCppRuntime));
   const AtomicAccess weak{self.id,     rt.tracer.events() + 1, access.address,
                           access.size, access.order,           newest};
+  access.may_be_stale = !newest;
+  const bool was_only_seq_cst = model.is_only_seq_cst();
   const auto modify = [&](Bits old) { return updated(operation.update, old, operation.operand); };
   const AtomicResult result =
       access.kind == AccessKind::kLoad    ? model.load(weak)
@@ -173,6 +178,7 @@ AtomicResult perform_weakly(const Access& access, const Atomic<Bits>& operation,
           ? model.update(weak, modify)
           : model.compare_exchange(weak, operation.expected, operation.operand, operation.failure,
                                    spurious);
+  rt.choices.touch(EngineState::kOnlySeqCst, was_only_seq_cst != model.is_only_seq_cst());
   rt.execution.reorderings += result.missed != 0 ? 1 : 0;
   return result;
 }
@@ -226,6 +232,7 @@ void note_wide_atomic(const void* bytes, std::size_t size) {
     rt.entered.add(site);
     machine::translate_assembly_around(site);
   }
+  if (rt.choices.observer() != nullptr) rt.frames.enter(caller, site, frame);
   if (mode.sanitized && calls.depth() <= kMostSanitizedDepth) sanitizer::enter_function(caller);
 }
 

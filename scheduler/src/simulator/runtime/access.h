@@ -18,6 +18,14 @@ void enter_block_slowly(std::uintptr_t site);
 inline constexpr std::uint32_t kLongPlainRun = 2000;
 inline constexpr std::uint32_t kMostPlainAccesses = 200'000'000;
 
+// Whether an access to the thread's own stack, once others could reach that, is taken for part of a
+// computation. A run of reads is not: it may be a spin on a flag whose address is published.
+inline bool is_local(Thread& self, bool write) {
+  constexpr std::uint32_t kLongLocalRun = 3;
+  self.local_reads = write ? 0 : self.local_reads + 1;
+  return !self.stack_lent && self.local_reads <= kLongLocalRun;
+}
+
 inline void finish_write() {
   if (me().write.size != 0) [[unlikely]] {
     finish_pending_write();
@@ -29,7 +37,7 @@ inline void finish_write() {
   finish_write();
   Thread& self = me();
   rt.threads.switch_point(self, access);
-  self.plain_reads = self.local_accesses = 0;
+  self.plain_reads = self.local_accesses = self.local_reads = 0;
   ++rt.execution.accesses;
   if (access.size == 0) return;
   rt.memory.check(self, access);
@@ -100,7 +108,13 @@ constexpr T updated(Update update, T old, T operand) {
 }
 
 // Step 4 under weak memory.
-AtomicResult perform_weakly(const Access& access, const Atomic<Bits>& operation, bool spurious);
+AtomicResult perform_weakly(Access& access, const Atomic<Bits>& operation, bool spurious);
+
+template <class T>
+[[gnu::always_inline]] inline std::uint64_t digest(T value) {
+  if constexpr (sizeof(T) <= sizeof(std::uint64_t)) return value;
+  return digest_of(address_of(&value), sizeof value);
+}
 
 template <class T>
 void note_atomic(T value) {
@@ -121,6 +135,11 @@ template <class T>
     if (exchanges) failure = rt.sites.visit(AccessKind::kFailedCompareExchange, failure);
   }
   Access access{address_of(at), sizeof(T), kind, order};
+  if (rt.choices.observer() != nullptr && source == Source::kHook) [[unlikely]] {
+    StackFrames::arrive(access, mix_in(mix_in(digest(operand), digest(expected)),
+                                       static_cast<int>(update) << 8 |
+                                           static_cast<int>(failure) << 1 | (weak ? 1 : 0)));
+  }
   begin_access(access);
   if (added != nullptr && !added->after) rt.ordering.fence_within_step(added->order);
 
@@ -155,6 +174,9 @@ template <class T>
                        source != Source::kMachineCode);
   if (added != nullptr && added->after) rt.ordering.fence_within_step(added->order);
 
+  if (ThreadObserver* observer = rt.choices.observer()) [[unlikely]] {
+    observer->on_atomic({reads ? digest(read) : 0, digest(written), spurious});
+  }
   const Bits seen = reads ? read : written;
   const auto value = static_cast<std::uint64_t>(seen + (seen >> 64) * 31);
   end_access(access, {value, wrote && *at != old, spurious || missed != 0, arbitrary},
@@ -174,8 +196,8 @@ template <bool kWrite>
   Thread& self = me();
   if (rt.slow.all_plain) return false;
   if (address - self.slot < machine::callers_stack_pointer() - self.slot) return false;
-  if (kWrite &&
-      (self.proving || (weak_memory() != nullptr && weak_memory()->may_hold(address, size)))) {
+  if (kWrite && (self.proving || rt.slow.writes ||
+                 (weak_memory() != nullptr && weak_memory()->may_hold(address, size)))) {
     return false;
   }
   if (address - self.slot < self.private_bytes) {
@@ -191,7 +213,7 @@ template <bool kWrite>
     if (rt.slow.shared_plain || !rt.loops.repeating().empty()) return false;
     const bool own = !in_heap && self.owns(address);
     if (!in_heap && !own && (kWrite || machine::is_fixed(address))) return false;
-    if (!own || self.stack_lent) {
+    if (!own || !is_local(self, kWrite)) {
       if (!kWrite && self.plain_reads >= kLongPlainRun) return false;
       ++(kWrite ? rt.execution.accesses : self.plain_reads);
     }

@@ -61,7 +61,7 @@ void* Memory::allocate(std::size_t size, std::size_t alignment, bool zeroed) {
   // A loop that runs alone or waits makes no choices, and must not use the heap up in its time.
   const bool loops = self.loop.phase >= Loop::Phase::kAlone;
   if (loops)
-    self.loop.steps += static_cast<std::uint32_t>(std::min<std::size_t>(size, 1 << 24) / 64);
+    self.loop.steps += static_cast<std::uint32_t>(std::min<std::size_t>(size, 1 << 24) / 8);
   const bool may_reuse =
       policy_ == HeapPolicy::kReuse || (policy_ == HeapPolicy::kChoose && !loops);
   Block* block = may_reuse ? pick_freed_block(size, alignment) : nullptr;
@@ -78,6 +78,7 @@ void* Memory::allocate(std::size_t size, std::size_t alignment, bool zeroed) {
   }
   arena_.fill(*block, zeroed ? 0 : kNewByte, reused);
   rt.tracer.note_allocation(*block, reused);
+  rt.choices.note_exchange(mix_in(block->address, 2 * size + (zeroed ? 1 : 0)));
   return pointer_to(block->address);
 }
 

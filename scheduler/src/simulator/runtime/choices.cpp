@@ -21,6 +21,7 @@ int obey(int answer) {
 void Choices::reset(Strategy& strategy, const Settings& settings) {
   strategy_ = &strategy;
   traces_ = strategy.traces();
+  observer_ = strategy.observer();
   keeps_back_ = false;
   spurious_ = {settings.spurious};
   timeouts_ = {settings.timeouts};
@@ -40,10 +41,10 @@ int Choices::pick_thread(ThreadChoice& choice) {
   return thread;
 }
 
-int Choices::pick_value(ChoiceKind kind, int count, std::uint64_t loop) {
+int Choices::pick_value(ChoiceKind kind, int count, std::uint64_t loop, const StoreOffer& stores) {
   LINSIFT_CHECK(count >= 2 && count <= kMaxThreads);
   pass_on();
-  const ValueChoice choice{kind, me().id, count, tag_of(count << 8 | me().id), loop};
+  const ValueChoice choice{kind, me().id, count, tag_of(count << 8 | me().id), loop, stores};
   const int value = obey(strategy_->pick_value(choice));
   LINSIFT_CHECK(value >= 0 && value < count);
   rt.execution.choices.push_back({kind, static_cast<std::uint16_t>(value), choice.tag});
@@ -67,6 +68,7 @@ bool Choices::spend(ChoiceKind kind) {
 }
 
 void Choices::tell(const Access& access) {
+  if (observer_ != nullptr) observer_->on_access(access);
   if (keeps_back_) {
     kept_.push_back(access);
   } else if (traces_) {
@@ -77,13 +79,14 @@ void Choices::tell(const Access& access) {
 void Choices::keep_back(const std::optional<ThreadChoice>& step) {
   keeps_back_ = traces_;
   kept_step_ = step;
+  if (step && observer_ != nullptr) observer_->on_untold_step(*step->enabled.begin());
   kept_.clear();
 }
 
 void Choices::flush() {
   keeps_back_ = false;
   if (kept_step_) pick_thread(*kept_step_);
-  for (const Access& access : kept_) tell(access);
+  for (const Access& access : kept_) strategy_->on_access(me().id, access);
 }
 
 }  // namespace linsift::scheduler

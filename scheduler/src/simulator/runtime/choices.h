@@ -7,6 +7,7 @@
 
 #include "execution/schedule.h"
 #include "execution/strategy.h"
+#include "execution/thread_observer.h"
 #include "runtime/thread.h"
 
 namespace linsift::scheduler {
@@ -18,7 +19,7 @@ class Choices {
   // It fills in the tag.
   int pick_thread(ThreadChoice& choice);
   // Answers 0 to count - 1.
-  int pick_value(ChoiceKind kind, int count, std::uint64_t loop = 0);
+  int pick_value(ChoiceKind kind, int count, std::uint64_t loop = 0, const StoreOffer& stores = {});
   // Whether something happens now that may happen only so often: a kSpurious or a kTimeout.
   bool spend(ChoiceKind kind);
   void tell(std::uint64_t loop, LoopLength length) { strategy_->on_loop(loop, length); }
@@ -26,6 +27,15 @@ class Choices {
   // The rest does nothing unless the strategy traces.
   bool traces() const { return traces_; }
   void tell(const Access& access);
+  // Null unless the strategy has one.
+  ThreadObserver* observer() const { return observer_; }
+  void note_exchange(std::uint64_t digest) {
+    if (observer_ != nullptr) observer_->on_exchange(digest);
+  }
+  // The thread gives or takes something that cannot be compared.
+  void note_unseen() {
+    if (observer_ != nullptr) observer_->on_access({.kind = AccessKind::kTimeout});
+  }
   void touch(EngineState state, bool write, std::uintptr_t index = 0) {
     if (!traces_) return;
     tell({static_cast<std::uintptr_t>(state) + 8 * index, 8,
@@ -50,6 +60,7 @@ class Choices {
   void flush();
 
   Strategy* strategy_ = nullptr;
+  ThreadObserver* observer_ = nullptr;
   bool traces_ = false;
   bool keeps_back_ = false;
   Budget spurious_;

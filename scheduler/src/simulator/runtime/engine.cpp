@@ -138,6 +138,7 @@ class FiberEngine final : public Engine {
     rt.loops.progress();
     rt.stalls.note_work();
     self.sightings.forget();
+    if (ThreadObserver* observer = rt.choices.observer()) observer->on_arrival({});
     rt.threads.switch_point(self, call);
     sim::extend_step();
     // Nothing of the user's is on the stack between operations.
@@ -174,6 +175,12 @@ class FiberEngine final : public Engine {
 
   [[noreturn]] void live_as_process(MainFunction main, std::span<char* const> words) override {
     run_whole_process(main, words);
+  }
+
+  void note_output(std::uint64_t digest) override {
+    const bool was = sim::set_simulating(false);
+    rt.choices.note_exchange(digest);
+    sim::set_simulating(was);
   }
 
   [[noreturn]] void fail(End end, std::string_view message) override {
@@ -255,7 +262,7 @@ class FiberEngine final : public Engine {
     rt.tracer.reset(options, rt.choices.traces());
     rt.threads.reset(settings.non_blocking, rt.tracer.is_heard());
     rt.loops.reset();
-    rt.stalls.reset();
+    rt.stalls.reset(options.confirms_spins);
     rt.clock.reset(settings.early_timeouts);
     rt.memory.reset(settings.heap);
     rt.ordering.reset(settings.weak_memory, pass);
@@ -264,6 +271,7 @@ class FiberEngine final : public Engine {
     rt.watcher.reset(options.watch);
     rt.slow.all_plain = rt.tracer.records() || mode.sanitized || rt.watcher.profiles();
     rt.slow.shared_plain = settings.plain_switches || rt.choices.traces();
+    rt.slow.writes = rt.choices.observer() != nullptr;
     rt.slow.calls = rt.slow.shared_plain || mode.sanitized;
   }
 

@@ -69,6 +69,7 @@ void joined(Thread& thread) {
   thread.joined_by = me().id;
   rt.ordering.join(thread);
   rt.tracer.emit(AccessKind::kJoin, thread.id);
+  rt.choices.note_exchange(address_of(thread.value));
 }
 
 ThreadSet column_threads() { return ThreadSet::below(process.columns + 1) & ~only(0); }
@@ -158,7 +159,9 @@ void finish_life(Thread& self) {
   }
   leave_user_code();
   if (self.start != nullptr) touch_exit(self, true);
+  rt.choices.note_exchange(address_of(self.value));
   rt.tracer.emit(AccessKind::kExit, self.id);
+  if (ThreadObserver* observer = rt.choices.observer()) observer->on_arrival({});
   rt.ordering.end_thread(self);
   rt.threads.finish(self);
   rt.watcher.set_busy(self, false);

@@ -106,11 +106,11 @@ class LoopDetector {
     each([&](const Sighting& sighting) { any |= sighting.changes; });
     return any;
   }
-  // Calls `visit(address, size, changes)` for the memory that the loop touches.
+  // Calls `visit(address, size, kind, changes)` for the memory that the loop touches.
   template <class Visit>
   void each_watched(Visit visit) const {
     each([&](const Sighting& seen) {
-      if (seen.size > 0) visit(seen.address, seen.size, seen.changes);
+      if (seen.size > 0) visit(seen.address, seen.size, seen.kind, seen.changes);
     });
   }
 

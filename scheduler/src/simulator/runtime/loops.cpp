@@ -17,7 +17,7 @@ constexpr Time kYear = Time{365} * 24 * 3600 * 1'000'000'000;
 
 void enter_phase(Thread& thread, Phase phase) {
   thread.loop.phase = phase;
-  thread.loop.steps = 0;
+  thread.loop.steps = thread.loop.phase_turns = 0;
   thread.proving = phase >= Phase::kAlone && !thread.proof.proved();
 }
 
@@ -33,6 +33,14 @@ void tell_length(const Loop& loop) {
   if (loop.steps == 0 || (loop.turns == 0 && loop.began_outdated)) return;
   const bool is_short = loop.turns < kShortLoop && !loop.reads_clock;
   rt.choices.tell(loop.place, is_short ? LoopLength::kShort : LoopLength::kLong);
+}
+
+void tell_if_it_ended_late(const Thread& self) {
+  const Loop& loop = self.loop;
+  if (self.is_waiting() && rt.threads.is_forced() && loop.turns > kBriefRun && !loop.reads_clock &&
+      !rt.choices.traces()) {
+    rt.choices.tell(loop.place, LoopLength::kEndsLate);
+  }
 }
 
 }  // namespace
@@ -76,10 +84,10 @@ void Loops::begin() {
     case LoopChoice::kStep:
       return enter_phase(self, Phase::kStepping);
     case LoopChoice::kRunBriefly:
-      loop.most_steps = kBriefRun;
+      loop.most_age = kBriefRun;
       break;
     case LoopChoice::kRun:
-      loop.most_steps = rt.stalls.step_limit();
+      loop.most_age = rt.stalls.step_limit();
       break;
   }
   enter_phase(self, Phase::kAlone);
@@ -92,7 +100,7 @@ void Loops::end_turn() {
   Thread& self = me();
   Loop& loop = self.loop;
   ++loop.turns;
-  bool just_proved = false;
+  ++loop.phase_turns;
   if (loop.phase == Phase::kStepping) {
     if (loop.turns <= kShortLoop) return;
     stop_running(LoopLength::kLong);
@@ -100,10 +108,12 @@ void Loops::end_turn() {
     rt.choices.drop_turn();
     // A spin on the clock is worth going on with, as time now passes quickly.
     const bool spins = self.proof.proved() && !loop.reads_clock;
-    if (!spins && loop.steps < loop.most_steps) return;
+    if (!spins && loop.age() < loop.most_age) return;
     if (spins && self.proof.is_early()) {
       enter_phase(self, Phase::kWaiting);
-      just_proved = true;
+      // Turns that changed it have run as one step, which is then too coarse.
+      rt.choices.tell(loop.place,
+                      self.proof.is_immediate() ? LoopLength::kSpin : LoopLength::kShort);
     } else {
       stop_running(self.proof.proved() ? LoopLength::kLong
                    : loop.yields       ? LoopLength::kYielding
@@ -113,8 +123,6 @@ void Loops::end_turn() {
   }
   if (self.sightings.take_outdated() || rt.threads.held().has(self.id)) return;
   rt.threads.hold(self);
-  if (just_proved && !self.sightings.changes_memory())
-    rt.choices.tell(loop.place, LoopLength::kSpin);
   tell_memory();
 }
 
@@ -127,9 +135,16 @@ void Loops::stop_running(LoopLength length) {
 void Loops::tell_memory() const {
   if (!rt.choices.traces()) return;
   const bool runs = me().loop.phase == Phase::kAlone;
-  me().sightings.each_watched([&](std::uintptr_t address, std::uint32_t size, bool changes) {
-    rt.choices.tell({address, size, runs && changes ? AccessKind::kUpdate : AccessKind::kLoad});
-  });
+  me().sightings.each_watched(
+      [&](std::uintptr_t address, std::uint32_t size, AccessKind kind, bool changes) {
+        // Under weak memory, even a store of the same value is one more that others may read.
+        const bool writes =
+            changes || (rt.settings->weak_memory && is_atomic(kind) && !only_reads(kind));
+        rt.choices.tell({.address = address,
+                         .size = size,
+                         .kind = runs && writes ? AccessKind::kUpdate : AccessKind::kLoad,
+                         .waits = true});
+      });
 }
 
 bool Loops::goes_on_alone(const Access& next, bool runnable) {
@@ -150,6 +165,7 @@ void Loops::progress() {
   if (!repeating_.has(self.id)) return;
   repeating_.remove(self.id);
   if (self.loop.phase == Phase::kAlone) tell_length(self.loop);
+  tell_if_it_ended_late(self);
   rt.choices.pass_on();
   rt.threads.release(self);
   self.loop = {};
@@ -184,7 +200,7 @@ Time Loops::tick() {
     return rt.stalls.only_time_can_pass() ? stride : VirtualClock::kTick;
   if (!self.proof.proved()) return VirtualClock::kTick;
   if (!rt.clock.may_skip(self, stride)) {
-    loop.most_steps = 0;
+    loop.most_age = 0;
     return VirtualClock::kTick;
   }
   self.skipped += stride;

@@ -54,7 +54,7 @@ LimitSet Ordering::limits() const {
 // A loop that runs alone goes on seeing what it has seen, however stale.
 int Ordering::choose(ChoiceKind kind, int count) {
   if (me().loop.phase == Loop::Phase::kAlone) return kind == ChoiceKind::kRead ? count - 1 : 0;
-  return rt.choices.pick_value(kind, count);
+  return rt.choices.pick_value(kind, count, 0, model_.offer());
 }
 
 void Ordering::release(std::uintptr_t key) {

@@ -126,6 +126,7 @@ void sim::reach_outside(const std::string& call) {
 std::uint64_t sim::draw_entropy() {
   hit("entropy");
   me().proof.spoil();
+  rt.choices.note_unseen();
   return me().entropy.next();
 }
 

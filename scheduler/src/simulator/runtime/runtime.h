@@ -10,6 +10,7 @@
 #include "runtime/check.h"
 #include "runtime/choices.h"
 #include "runtime/clock.h"
+#include "runtime/frames.h"
 #include "runtime/loops.h"
 #include "runtime/memory.h"
 #include "runtime/ordering.h"
@@ -35,6 +36,7 @@ struct Mode {
 struct SlowHooks {
   bool all_plain = false;     // For the trace or the race detector.
   bool shared_plain = false;  // For switch points or a tracing strategy.
+  bool writes = false;        // For a ThreadObserver.
   bool calls = false;
 };
 
@@ -55,6 +57,7 @@ struct Runtime {
   Sites sites;
   EnteredFunctions entered;
   Watcher watcher;
+  StackFrames frames;
   Scheduler threads;
 };
 

@@ -157,6 +157,15 @@ inline bool is_private_local(std::uintptr_t address) {
 inline bool is_private(std::uintptr_t address) {
   return is_private_local(address) || Memory::is_private(me(), rt.memory.block_at(address));
 }
+// The hook's work is that access, and has no other arguments than what `operands` is a digest of.
+inline void arrive(const Access& next, std::uint64_t operands) {
+  if (rt.choices.observer() != nullptr) StackFrames::arrive(next, operands);
+}
+// The hook is about to write where the code under test asked it to.
+inline void will_answer_at(std::uintptr_t address, std::size_t size) {
+  const bool is_ours = me().owns(address) && address < me().frame;
+  if (rt.slow.writes && !is_ours) rt.choices.observer()->on_write(address, size);
+}
 // A write that is only to be undone after the run.
 inline void will_write(std::uintptr_t address, std::size_t size) {
   rt.memory.will_write(address, size);

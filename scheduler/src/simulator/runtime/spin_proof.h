@@ -25,6 +25,9 @@ class SpinProof {
   // Whether so few turns have gone by that a spin would not yet have been proved.
   bool is_early() const { return comparisons_ <= 3; }
 
+  // Whether it was proved by the first comparison, so that no turn has changed the thread.
+  bool is_immediate() const { return comparisons_ == 1; }
+
   // Before a write outside the thread's stack.
   void will_write(std::uintptr_t address, std::size_t size);
   // The thread has changed something that cannot be compared.

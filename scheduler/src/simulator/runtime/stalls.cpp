@@ -57,12 +57,13 @@ bool only_waits(const Thread& thread) { return thread.proof.proved() || thread.l
 
 bool Stalls::is_idle(const Thread& thread) const {
   return thread.is_waiting() &&
-         (thread.proof.proved() || thread.loop.steps > step_limit() * patience_);
+         (thread.proof.proved() || thread.loop.age() > step_limit() * patience_);
 }
 
 // A proof cannot see what a loop changes inside the C library or the kernel. So the first time that
 // a process is about to blame a loop, it runs that loop for the whole step limit.
 bool Stalls::is_sure(const ThreadSet& spinning) {
+  if (!confirms_spins_) return true;
   static std::set<std::uint64_t> confirmed;
   const sanitizer::Unchecked unchecked;
   const bool outlasted = ++confirming_steps_ > kStepLimit;

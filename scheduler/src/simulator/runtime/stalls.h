@@ -19,7 +19,10 @@ namespace linsift::scheduler {
 
 class Stalls {
  public:
-  void reset() { *this = {}; }
+  void reset(bool confirms_spins) {
+    *this = {};
+    confirms_spins_ = confirms_spins;
+  }
   std::uint32_t step_limit() const { return body_ended_ ? kStepsAfterBody : kStepLimit; }
 
   // Those that only made sure of a livelock. They depend on what the process has run before.
@@ -66,6 +69,7 @@ class Stalls {
   std::uint32_t patience_ = 1;  // So many step limits make a loop idle.
   int last_held_ = 0;
   std::uint32_t yields_after_body_ = 0;
+  bool confirms_spins_ = true;
   bool body_ended_ = false;
   bool skipped_ahead_ = false;
 };

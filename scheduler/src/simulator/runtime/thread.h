@@ -1,6 +1,7 @@
 // One simulated thread. Each group of fields belongs to the class that its comment names.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -55,13 +56,18 @@ struct Blocked {
 struct Loop {
   enum class Phase : std::uint8_t { kNone, kStepping, kAlone, kWaiting };
 
+  // How long it has been in this phase: its turns, or more if they are long ones.
+  std::uint32_t age() const { return std::max(phase_turns, steps / kStepsOfATurn); }
+  static constexpr std::uint32_t kStepsOfATurn = 8;
+
   Phase phase = Phase::kNone;
   bool yields = false;  // Or pauses, sleeps or times out.
   bool reads_clock = false;
   bool began_outdated = false;  // So its next turn may well see something new.
   std::uint32_t turns = 0;
-  std::uint32_t steps = 0;  // In this phase.
-  std::uint32_t most_steps = 0;
+  std::uint32_t steps = 0;  // In this phase, like the next.
+  std::uint32_t phase_turns = 0;
+  std::uint32_t most_age = 0;
   std::uint64_t place = 0;
   Time began = 0;
 };
@@ -94,6 +100,7 @@ struct ThreadState {
   // Plain accesses since its last atomic or blocking one: shared reads, and those to its stack.
   std::uint32_t plain_reads = 0;
   std::uint32_t local_accesses = 0;
+  std::uint32_t local_reads = 0;  // Since it last wrote to its stack, too.
 
   // Loops and Stalls.
   bool proving = false;  // SpinProof must hear of its writes.
@@ -101,6 +108,9 @@ struct ThreadState {
   // The progress of this thread, and of all, when it last yielded.
   std::uint32_t progress_at_yield = 0;
   std::uint32_t yielded_at = 0;
+
+  // StackFrames. Its state ends here, unless it is in no function.
+  std::uintptr_t outermost_frame = 0;
 
   // VirtualClock.
   Time last_reading = 0;

@@ -56,7 +56,9 @@ Time read_clock() {
   } else {
     rt.loops.progress();
   }
-  return rt.clock.read(self, rt.loops.tick());
+  const Time now = rt.clock.read(self, rt.loops.tick());
+  rt.choices.note_exchange(now);
+  return now;
 }
 
 // A short sleep is a yield that moves the clock. A long one, or one in a loop that is held, waits.
@@ -64,6 +66,7 @@ void sleep_until(Time deadline) {
   Thread& self = me();
   finish_write();
   const Time duration = std::max<Time>(deadline - rt.clock.now(), 0);
+  arrive(kYield, duration);
   end_access(kYield);
   rt.stalls.note_yield(duration > 0);
   const bool is_short = rt.clock.may_skip(self, duration);

@@ -191,6 +191,7 @@ void end_sleep(int /*signal*/, siginfo_t* /*info*/, void* context) {
 
 long real_blocking(const SystemCall& call, std::string_view name) {
   sim::self().proof.spoil();
+  rt.choices.note_unseen();
   call_in_kernel = name;
   const long result = machine::perform(call);
   call_in_kernel = {};

@@ -26,6 +26,7 @@ Generators& generators() {
     initstate_r(1, all.table, sizeof all.first_table, &all.additive);
   }
   sim::self().proof.spoil();
+  rt.choices.note_unseen();
   rt.choices.touch(EngineState::kGenerators, true);
   return all;
 }

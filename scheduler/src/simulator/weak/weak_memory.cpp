@@ -8,6 +8,7 @@ namespace linsift::scheduler {
 AtomicResult WeakMemory::load(const AtomicAccess& access) {
   Location& location = begin(access);
   const int count = location.count - oldest_visible(access, location, access.order);
+  if (count > 1) offer_ = {.address = access.address, .misses = (1U << count) - 1};
   const int skipped = count > 1 ? chooser_->choose(ChoiceKind::kRead, count) : 0;
   return finish_read(access.thread, location, location.count - 1 - skipped, access.order);
 }
@@ -41,16 +42,16 @@ AtomicResult WeakMemory::compare_exchange(const AtomicAccess& access, Bits expec
                                  : oldest_visible(access, location, access.order);
   const int newest = location.count - 1;
   Options options;
-  options.add(newest);
+  options.add(newest, matches(newest) && !spurious);
   for (int position = newest - 1; position >= std::min(oldest_failure, oldest_success);
        --position) {
     const bool allowed = spurious ? position >= oldest_failure && matches(position)
                          : matches(position)
                              ? position >= oldest_success && can_follow(location, position)
                              : position >= oldest_failure;
-    if (allowed) options.add(position);
+    if (allowed) options.add(position, matches(position) && !spurious);
   }
-  const int position = choose(ChoiceKind::kRead, options);
+  const int position = choose(ChoiceKind::kRead, location, options);
   return matches(position) && !spurious ? finish_write(access, location, position, desired, true)
                                         : finish_read(access.thread, location, position, failure);
 }
@@ -112,8 +113,10 @@ inline bool WeakMemory::can_follow(const Location& location, int position) {
   return position + 1 == location.count || !locations_.store(location, position + 1).update;
 }
 
-inline int WeakMemory::choose(ChoiceKind kind, const Options& options) {
-  return options.positions[options.count > 1 ? chooser_->choose(kind, options.count) : 0];
+inline int WeakMemory::choose(ChoiceKind kind, const Location& location, const Options& options) {
+  if (options.count == 1) return options.positions[0];
+  offer_ = {location.address, options.misses, options.writing, kind == ChoiceKind::kRead};
+  return options.positions[chooser_->choose(kind, options.count)];
 }
 
 inline int WeakMemory::choose_predecessor(ChoiceKind kind, const AtomicAccess& access,
@@ -121,9 +124,9 @@ inline int WeakMemory::choose_predecessor(ChoiceKind kind, const AtomicAccess& a
   const int oldest = oldest_visible(access, location, access.order);
   Options options;
   for (int position = location.count - 1; position >= oldest; --position) {
-    if (can_follow(location, position)) options.add(position);
+    if (can_follow(location, position)) options.add(position, true);
   }
-  return choose(kind, options);
+  return choose(kind, location, options);
 }
 
 inline AtomicResult WeakMemory::observe(int thread, const Location& location, int position,

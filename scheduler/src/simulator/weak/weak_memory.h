@@ -16,6 +16,7 @@
 #include "execution/limits.h"
 #include "execution/raw_trace.h"
 #include "execution/schedule.h"
+#include "execution/strategy.h"
 #include "weak/clocks.h"
 #include "weak/locations.h"
 #include "weak/sc_order.h"
@@ -86,6 +87,10 @@ class WeakMemory {
   // If the thread's last store was a seq_cst update, every thread sees that from now on.
   void flush_last_update(int thread);
 
+  // The alternatives of the choice that is being made.
+  const StoreOffer& offer() const { return offer_; }
+  bool is_only_seq_cst() const { return only_seq_cst_; }
+
   // What the execution has left out.
   LimitSet limits() const { return limits_; }
 
@@ -115,10 +120,16 @@ class WeakMemory {
 
   // The positions on offer, newest first.
   struct Options {
-    void add(int position) { positions[count++] = static_cast<std::uint8_t>(position); }
+    void add(int position, bool writes) {
+      positions[count++] = static_cast<std::uint8_t>(position);
+      misses |= 1U << (positions[0] - position);
+      writing |= (writes ? 1U : 0U) << (positions[0] - position);
+    }
 
     std::array<std::uint8_t, kMaxStores> positions{};
     int count = 0;
+    std::uint32_t misses = 0;  // These two as in StoreOffer.
+    std::uint32_t writing = 0;
   };
 
   void add_thread(int thread);
@@ -127,7 +138,7 @@ class WeakMemory {
   Location& begin(const AtomicAccess& access);
   int oldest_visible(const AtomicAccess& access, const Location& location, MemoryOrder order);
   bool can_follow(const Location& location, int position);
-  int choose(ChoiceKind kind, const Options& options);
+  int choose(ChoiceKind kind, const Location& location, const Options& options);
   int choose_predecessor(ChoiceKind kind, const AtomicAccess& access, const Location& location);
 
   AtomicResult observe(int thread, const Location& location, int position, MemoryOrder order);
@@ -140,6 +151,7 @@ class WeakMemory {
   bool is_ordered(MemoryOrder order) const { return order == MemoryOrder::kSeqCst && !alone_; }
 
   Chooser* chooser_ = nullptr;
+  StoreOffer offer_;
   LimitSet limits_;
   Clocks clocks_;
   Locations locations_{clocks_};

@@ -74,6 +74,29 @@ class Subject {
           if (cells_[0].load() != 0) return 0;
           if (cells_[1].load() != 0) return 1;
         }
+      case Code::kSpinNoting: {
+        int waited = 0;
+        for (; cell.load() != in.value; back_off(in.back_off)) waited = 1;
+        return waited;
+      }
+      case Code::kRetry: {
+        int seen = cell.load();
+        while (!cell.compare_exchange_weak(seen, seen + 1)) back_off(in.back_off);
+        return seen;
+      }
+      case Code::kReloadRetry:
+        for (;; back_off(in.back_off)) {
+          if (int seen = cell.load(); cell.compare_exchange_weak(seen, seen + 1)) return seen;
+        }
+      case Code::kCountingRetry: {
+        int failures = 0;
+        for (int seen = cell.load(); !cell.compare_exchange_strong(seen, seen + 1);) ++failures;
+        return failures;
+      }
+      case Code::kStoreIfClear:
+        if (cells_[1 - in.cell].load() != 0) return 0;
+        cell.store(in.value);
+        return 1;
       case Code::kIncrement:
         return locked(in.cell, in, [&] { return counts_[in.cell]++; });
       case Code::kPoll:

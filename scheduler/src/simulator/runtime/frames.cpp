@@ -1,0 +1,56 @@
+#include "runtime/frames.h"
+
+#include <algorithm>
+
+#include "code/translator.h"
+#include "processor.h"
+#include "runtime/contexts.h"
+#include "runtime/sim.h"
+
+namespace linsift::scheduler {
+
+void StackFrames::enter(std::uintptr_t caller, std::uintptr_t site, std::uintptr_t frame) {
+  const auto [entry, is_new] = prologues_.try_emplace(site);
+  machine::Prologue& prologue = entry->second;
+  if (is_new) {
+    const Function* const function = machine::code_map().find(site);
+    if (function != nullptr) prologue = machine::read_prologue(function->code.begin, site);
+  }
+  Thread& self = me();
+  const auto* const return_address =
+      static_cast<std::uintptr_t*>(pointer_to(frame + prologue.size));
+  const bool is_known = prologue.size != 0 && *return_address == caller;
+  if (self.calls.depth() == 1) {
+    // The frames further out are the harness's, unless code with no hooks called this function.
+    const bool is_column = self.start == nullptr && self.id != 0;
+    const bool is_whole = is_known && (is_column || machine::code_map().kind_of_caller(caller) !=
+                                                        CodeKind::kPrebuilt);
+    self.outermost_frame =
+        is_whole ? frame + prologue.size - prologue.pushed : self.slot + contexts::kStackEnd;
+  }
+  if (!is_known) return;
+  for (const machine::Prologue::Gap gap : prologue.unwritten) {
+    std::fill(static_cast<std::uint32_t*>(pointer_to(frame + gap.begin)),
+              static_cast<std::uint32_t*>(pointer_to(frame + gap.end)), kUnwrittenWord);
+  }
+}
+
+void StackFrames::arrive(const Access& next, std::uint64_t operands) {
+  sim::finish_write();
+  const Thread& self = me();
+  if (self.calls.depth() == 0 || !self.owns(self.frame) || !self.owns(self.outermost_frame) ||
+      self.frame > self.outermost_frame) {
+    return;
+  }
+  const auto* const low =
+      static_cast<const std::uint32_t*>(pointer_to(self.frame - machine::kSavedRegisters));
+  const auto* const high = static_cast<const std::uint32_t*>(pointer_to(self.outermost_frame));
+  const std::uint64_t place = self.place() + static_cast<int>(next.order);
+  rt.choices.observer()->on_arrival({.next = next,
+                                     .operands = mix_in(operands, place),
+                                     .stack = {low, high},
+                                     .switches = !self.picked || next.kind == AccessKind::kYield,
+                                     .is_alone = self.loop.phase == Loop::Phase::kAlone});
+}
+
+}  // namespace linsift::scheduler

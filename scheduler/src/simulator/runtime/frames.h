@@ -1,0 +1,27 @@
+// StackFrames: shows a ThreadObserver a thread's registers and stack, in a form that it can
+// compare.
+//
+// A new frame holds whatever earlier calls left there, which differs between equal states. So the
+// words that a function's prologue has not written are filled with kUnwrittenWord.
+#pragma once
+
+#include <cstdint>
+
+#include "absl/container/flat_hash_map.h"
+#include "code/prologue.h"
+#include "execution/access.h"
+
+namespace linsift::scheduler {
+
+class StackFrames {
+ public:
+  // The calling thread has entered a function from `caller`. Its stack pointer there is `frame`.
+  void enter(std::uintptr_t caller, std::uintptr_t site, std::uintptr_t frame);
+  // It is in a hook whose arguments are `next` and what `operands` is a digest of.
+  static void arrive(const Access& next, std::uint64_t operands);
+
+ private:
+  absl::flat_hash_map<std::uintptr_t, machine::Prologue> prologues_;  // By site.
+};
+
+}  // namespace linsift::scheduler
