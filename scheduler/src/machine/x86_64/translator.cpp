@@ -165,12 +165,19 @@ class Translator {
     const auto [code, kind] = survey.function();
     if (!code.contains(address)) return;  // The call never returns.
     if (kind == CodeKind::kInstrumented && !survey.in_assembly(address)) return;
-    // No jump fits here, and a trap is slow. But what is left is usually a pop and a return.
+    // No jump fits here, and a trap is slow. But what is left is usually a short jump back, or a
+    // pop and a return.
     const std::uintptr_t room = room_after(address, code);
     if (room < address + kJumpSize) {
+      const std::vector<std::uint8_t> rest = original_code({address, code.end});
+      if (Instruction first; first.decode(address, rest) &&
+                             first.mnemonic() == ZYDIS_MNEMONIC_JMP &&
+                             code.contains(first.target()) && first.target() < address) {
+        return patch_return(first.target(), survey, cache);
+      }
       bool needed = false;
       bool returns = false;
-      each_instruction(address, original_code({address, code.end}), [&](const Instruction& each) {
+      each_instruction(address, rest, [&](const Instruction& each) {
         returns = each.mnemonic() == ZYDIS_MNEMONIC_RET;
         needed |= (each.branches() && !returns) || survey.site_at(each);
       });

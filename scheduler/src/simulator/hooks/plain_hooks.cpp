@@ -34,7 +34,7 @@ template <bool kWrite>
 template <bool kWrite>
 [[gnu::always_inline]] inline void volatile_access(const void* at, std::uint32_t size,
                                                    std::uintptr_t site) {
-  if (!sim::simulating() || sim::is_private_local(address_of(at)))
+  if (!sim::simulating() || sim::is_plain_local(address_of(at)))
     return access<kWrite>(at, size, site);
   simulate_volatile(address_of(at), size, kWrite, site);
 }

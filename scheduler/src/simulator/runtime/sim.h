@@ -154,6 +154,11 @@ void volatile_access(std::uintptr_t address, std::uint32_t size, bool write);
 inline bool is_private_local(std::uintptr_t address) {
   return address - me().slot < me().private_bytes;
 }
+// Whether a volatile access there is like any other: it is to a stack that no other thread uses.
+inline bool is_plain_local(std::uintptr_t address) {
+  return is_private_local(address) ||
+         (me().owns(address) && !me().stack_lent && !rt.settings->volatile_atomic);
+}
 inline bool is_private(std::uintptr_t address) {
   return is_private_local(address) || Memory::is_private(me(), rt.memory.block_at(address));
 }
