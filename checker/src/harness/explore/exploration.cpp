@@ -62,7 +62,7 @@ std::string bounds_text(const Task& task, const Totals& totals) {
   if (options.preemptions)
     bounds.push_back("at most " + counted(*options.preemptions, "preemption"));
   if (!options.spurious) bounds.emplace_back("no spurious failures");
-  if (options.memory == Memory::kWeak) bounds.emplace_back("weak memory");
+  if (options.memory == Memory::kWeak) bounds.emplace_back("weak memory, but no load buffering");
   if (options.memory == Memory::kSc) bounds.emplace_back("sequentially consistent memory");
   if (options.volatile_atomic) bounds.emplace_back("volatile as atomic");
   if (options.non_blocking) bounds.emplace_back("non-blocking");

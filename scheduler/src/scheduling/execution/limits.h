@@ -97,6 +97,7 @@ inline constexpr auto kLimits = [] {
     {"unmarked-assembly", kInconclusive, kInconclusive, kNone, "the inline assembly {} was compiled without linsift's assembler, so the scheduler cannot see it: see docs/building.md", OnFailure::kInconclusive},
 
     {"race-detector-off", kInconclusive, kInconclusive, kInconclusive, "ThreadSanitizer missed a planted race, so it checked nothing: see TSAN_OPTIONS"},
+    {"real-fence", kNone, kNone, kNote, "ThreadSanitizer cannot model a fence on real threads, so from the first on every atomic acquired and released, which can hide a race: use the default mode"},
     {"race-clocks-full", kNote, kNotComplete, kNone, "an execution made over 262,144 releases, and races after those could be missed"},
     {"reused-thread", kNote, kNotComplete, kNone, "after 1,088 threads, new ones took the places of detached ones, and races with those could be missed"},
     {"long-loop", kNone, kNote, kNone, "other threads ran in only the first turns of a loop of over 64 that saw nothing new"},

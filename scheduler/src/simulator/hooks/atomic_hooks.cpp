@@ -14,10 +14,7 @@ using sim::Update;
 // The upper bits are hints, such as for lock elision.
 MemoryOrder order_of(int order) { return static_cast<MemoryOrder>(order & 7); }
 
-// On real threads ThreadSanitizer ignores fences, and so reports races that they rule out. Once
-// the program has run one, every atomic operation is told to it as an acquire and a release. That
-// can hide a race, but invents none.
-constinit std::atomic<bool> has_fences = false;
+// A real fence acquires from the atomic that its thread touched last.
 [[gnu::tls_model("initial-exec")]] constinit thread_local std::uintptr_t last_touched = 0;
 
 // Runs an operation on a real thread: by ThreadSanitizer's `sanitized`, or else by `plainly`.
@@ -27,8 +24,8 @@ auto really(const volatile void* at, int order, std::uintptr_t site, Sanitized s
   if (!sim::sanitizes_real_threads()) return plainly();
   last_touched = address_of(at);
   sanitizer::enter_function(site);
-  const auto result =
-      sanitized(has_fences.load(std::memory_order_relaxed) ? __ATOMIC_SEQ_CST : order);
+  const auto result = sanitized(
+      sanitizer::has_run_fence.load(std::memory_order_relaxed) ? __ATOMIC_SEQ_CST : order);
   sanitizer::leave_function();
   return result;
 }
@@ -36,7 +33,7 @@ auto really(const volatile void* at, int order, std::uintptr_t site, Sanitized s
 void real_fence() {
   __atomic_thread_fence(__ATOMIC_SEQ_CST);
   if (!sim::sanitizes_real_threads()) return;
-  if (!has_fences.load(std::memory_order_relaxed)) has_fences = true;
+  if (!sanitizer::has_run_fence.load(std::memory_order_relaxed)) sanitizer::has_run_fence = true;
   if (last_touched != 0) sanitizer::acquire(last_touched);
 }
 

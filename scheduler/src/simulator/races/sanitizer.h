@@ -4,6 +4,7 @@
 // it, and a switch between them orders nothing.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -21,6 +22,10 @@ void enter_function(std::uintptr_t caller);
 void leave_function();
 void acquire(std::uintptr_t key);
 void release(std::uintptr_t key);
+
+// On real threads the runtime ignores fences, and so reports races that they rule out. Once the
+// program has run one, every atomic operation is taken to acquire and release.
+inline constinit std::atomic<bool> has_run_fence = false;
 
 // Spans work of our own that threads share unordered, through calls that ThreadSanitizer
 // intercepts. It does nothing in the explore build, or if `applies` is false.

@@ -121,6 +121,7 @@ class FiberEngine final : public Engine {
   std::vector<LimitHit> limits() override {
     std::vector<LimitHit> hits = subjects_;
     if (sanitizer_linked() && !race_detector_is_on()) hits.push_back({"race-detector-off", ""});
+    if (sanitizer::has_run_fence) hits.push_back({"real-fence", ""});
     return hits;
   }
   std::vector<AtomicSite> atomic_sites() override { return rt.sites.list(); }
