@@ -8,7 +8,7 @@
 // expect explore lost_update --repair => fails matching "repair":..,"repair_result":"algorithm"
 // expect races strong_handoff --weakest => complete matching "weakest":.\{[^}]*"seq_cst","to":"release"\},\{[^}]*"seq_cst","to":"acquire"\},\{[^}]*"update","from":"seq_cst","to":"relaxed"\}.,"weakest_result":"confirmed","patch"
 // expect explore strong_handoff --weakest => complete matching "update","from":"seq_cst","to":"acq_rel"\}.,"weakest_result":"confirmed"
-// expect races strong_handoff --weakest --mode explore --executions 300 => passes matching "weakest_result":"unconfirmed"\}
+// expect races strong_handoff --weakest --mode explore --executions 300 => passes lacking "patch" matching "weakest_result":"unconfirmed"
 // expect races handoff --weakest => fails matching "weakest":..,"weakest_result":"undecided"
 #include <linsift/linsift.h>
 

@@ -126,9 +126,9 @@ TEST(Explain, ListsEveryPossibleResultOrSaysThatItDoesNot) {
   }
   EXPECT_GT(full, 200);
 
-  // Sixteen additions at once have too many orders.
+  // Thirteen additions at once have too many orders.
   std::string crowd = "99@1-50 get -> -1";
-  for (int i = 0; i < 16; ++i) {
+  for (int i = 0; i < 13; ++i) {
     crowd += absl::StrCat(";", i, "@0-99 add ", 1 << i, " -> ", (1 << i) - 1);
   }
   EXPECT_THAT(explained(reference::Model("counter").real(), written(crowd)).sentence,
