@@ -14,7 +14,8 @@
 // expect explore sound_no_model --executions 30000 => passes
 //
 // Two keys may be seen in either order.
-// expect explore two_keys --executions 20000 => passes matching "stale-results"
+// expect explore two_keys --executions 20000 => passes
+// expect explore two_keys --scenario "insert(0) contains(1) | insert(1) contains(0)" --executions 5000 => passes matching "stale-results"
 // expect explore two_keys --memory weak => fails:not-linearizable
 //
 // An assertion counts too.

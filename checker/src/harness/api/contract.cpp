@@ -15,6 +15,7 @@ namespace linsift::checker {
 namespace {
 
 constexpr int kMostContracts = 6;
+constexpr std::size_t kLongestQuoted = 24;  // Operations.
 
 // What the model is shown of a failure, with only the failures excused that the test itself
 // excuses.
@@ -71,8 +72,8 @@ std::string refutation(const Definition& definition, const Failure& failure) {
       Judge(definition, nullptr).explain(failure.shrunk.history);
   const Scenario& scenario = failure.shrunk.scenario;
   return absl::StrCat(
-      scenario.size() <= kMaxActions ? "in `" + to_text(definition, scenario) + "`"
-                                     : "in a long run",
+      scenario.size() <= kLongestQuoted ? "in `" + to_text(definition, scenario) + "`"
+                                        : "after " + counted(scenario.size(), "operation"),
       ", ",
       explanation ? explanation->sentence : "the failure is " + std::string(name_of(failure.kind)));
 }

@@ -36,6 +36,7 @@ int main(int argc, char** argv) {
   stack.op("pop", &Stack::pop);
 
   linsift::Test<Ring> ring("ring");
+  ring.options().max_operations = 200;  // Its slots are never used again.
   ring.model(linsift::models::queue());
   ring.op("push", &Ring::push, linsift::gen::unique());
   ring.op("pop", &Ring::pop);

@@ -74,10 +74,12 @@ LINSIFT_EXPORT(void, __tsan_init) {
 
 LINSIFT_EXPORT(void, __tsan_func_entry, void* caller) {
   if (sim::simulating()) [[likely]] {
-    sim::enter_function(address_of(caller), LINSIFT_CALLER, address_of(__builtin_dwarf_cfa()));
-  } else if (sim::sanitizes_real_threads()) {
-    sanitizer::enter_function(address_of(caller));
+    return sim::enter_function(address_of(caller), LINSIFT_CALLER,
+                               address_of(__builtin_dwarf_cfa()));
   }
+  // With coverage, even the function that calls __tsan_init has hooks, and its exit is passed on.
+  sim::find_sanitizer();
+  if (sim::sanitizes_real_threads()) sanitizer::enter_function(address_of(caller));
 }
 
 LINSIFT_EXPORT(void, __tsan_func_exit) {

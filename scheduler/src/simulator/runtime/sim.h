@@ -42,7 +42,9 @@ inline bool is_sanitized() { return mode.sanitized; }
 inline bool sanitizes_real_threads() { return mode.sanitized && !mode.taken_over; }
 // In the child of a fork, which goes on as an ordinary process.
 inline void leave_run() { mode.me = nullptr, mode.simulating = false; }
-inline void find_sanitizer() { mode.sanitized = sanitizer_linked(); }
+inline void find_sanitizer() {
+  if (!mode.sanitized && sanitizer_linked()) mode.sanitized = true;
+}
 // Answers what it was.
 inline bool set_simulating(bool on) { return std::exchange(mode.simulating, on); }
 inline const Modules& modules() { return rt.memory.modules(); }
