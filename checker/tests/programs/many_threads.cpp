@@ -1,5 +1,5 @@
 // 1,024 threads at once, and any number in turn.
-// expect explore at_once --executions 20 => passes
+// expect explore at_once --executions 20 => passes matching too-many-for-weak
 // expect explore at_once_faulty => fails:assertion
 // expect explore in_turn --executions 20 => passes
 // expect explore in_turn --executions 5 --memory weak => passes

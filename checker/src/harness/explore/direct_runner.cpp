@@ -173,7 +173,8 @@ void DirectRunner::run_and_judge(const scheduler::Settings& settings, scheduler:
     trace_ = engine_.describe(workload_.root());
     rest(false);
   }
-  if (lenient_ && execution.limits.has("unordered-plain-write")) {
+  if (lenient_ && (execution.limits.has("unordered-plain-write") ||
+                   execution.limits.has("too-many-for-weak"))) {
     run_.status = RunStatus::kExcused;
   } else if (execution.end != End::kFinished) {
     judge_end();

@@ -106,6 +106,7 @@ inline constexpr auto kLimits = [] {
     {"unreused-block", kNone, kNote, kNone, "a freed block was not reused, as no atomic held its address or 8 newer ones were on offer"},
     {"old-stores", kNone, kNote, kNone, "a load could miss only the last 15 stores to an atomic"},
     {"step-limit", kInconclusive, kInconclusive, kNote, "an execution ran into the step limit: {}"},
+    {"too-many-for-weak", kNote, kNone, kNone, "executions with over 128 threads were not tried under weak memory: give --memory weak"},
     {"unordered-plain-write", kNote, kNote, kNote, "under weak memory, an atomic load read an unordered plain write"},
   });
 }();

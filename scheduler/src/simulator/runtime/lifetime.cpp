@@ -34,6 +34,12 @@ void note_work() {
 }
 
 Thread& start_child(int id) {
+  // The weak model's cost for each access grows with the threads.
+  constexpr int kMostInWeakShare = 128;
+  if (id > kMostInWeakShare && rt.settings->lenient) {
+    rt.execution.limits.add("too-many-for-weak");
+    end_run(End::kAbandoned, "the weak share leaves out so many threads");
+  }
   if (!contexts::prepare(id)) end_run(End::kUnsupported, "the system would start no more threads");
   Memory::publish(me());
   rt.tracer.emit(AccessKind::kSpawn, id);
