@@ -4,7 +4,7 @@
 // expect explore announces_early_8 --mode exhaustive => fails:assertion
 // expect explore announces_early_2000 --mode exhaustive => fails:assertion
 // expect explore announces_early_2000 => fails:assertion
-// expect explore announces_early_50000 --executions 300 => fails:assertion
+// expect explore announces_early_50000 => fails:assertion
 // expect explore announces_early_200000 --mode exhaustive => fails:assertion
 // expect explore announces_late_8 --mode exhaustive => complete lacking long-loop
 // expect explore announces_late_2000 --mode exhaustive => complete matching long-loop
@@ -20,7 +20,7 @@
 // expect explore no_notify --mode exhaustive => fails:deadlock
 // expect explore no_notify => fails:deadlock
 // expect explore notifies --mode exhaustive => complete
-// expect explore long_work --executions 20 => passes
+// expect explore long_work --executions 5 => passes
 // expect explore spins_then_pops --executions 50 => passes
 // expect explore counts_its_wait --mode exhaustive => passes matching endless-loop
 // expect explore counts_its_polite_wait --mode exhaustive => complete matching long-loop

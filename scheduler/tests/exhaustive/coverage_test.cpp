@@ -226,7 +226,15 @@ TEST(Claim, AssumesFairnessOnlyOfALoopThatNeedsIt) {
 }
 
 TEST(Claim, IsIncompleteIfARunIsCutShort) {
-  const Coverage coverage = explore(script_of({{{kBackOff}}}), {}).coverage;
+  struct CutShort final : Workload {
+    int columns() const override { return 0; }
+    void before() override { engine()->fail(End::kStepLimit, "it was cut off"); }
+    void column(int /*thread*/) override {}
+    void after() override {}
+  } workload;
+  const auto search = make_exhaustive({});
+  while (search->start()) search->learn(engine()->run(workload, search->settings(), *search, {}));
+  const Coverage coverage = search->coverage();
   EXPECT_FALSE(coverage.complete);
   EXPECT_EQ(coverage.executions, 0);
   EXPECT_EQ(coverage.cut_short, 1);
