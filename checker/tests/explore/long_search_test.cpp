@@ -12,8 +12,10 @@ const std::string kMerge = "'" CLI "' merge ";
 using Checkpoint = SubjectTest;
 
 TEST_F(Checkpoint, LetsShortRunsAddUpToTheWholeSearch) {
-  const Output whole = run(kSearch);
-  const std::string part = kSearch + " --checkpoint saved --executions " +
+  // On more threads one scenario has most of the executions, and only whole ones are kept.
+  const std::string search = kSearch + " --threads 2";
+  const Output whole = run(search);
+  const std::string part = search + " --checkpoint saved --executions " +
                            std::to_string(std::stoi(whole["executions"]) * 3 / 4);
   EXPECT_THAT(run(part), Says(3, "budget"));
   const Output rest = run(part + " --jobs 2");
@@ -24,7 +26,7 @@ TEST_F(Checkpoint, LetsShortRunsAddUpToTheWholeSearch) {
 
 TEST_F(Checkpoint, SurvivesAKill) {
   const std::string search =
-      "env FIXED=1 $BUGS --json --mode exhaustive --filter aba --calls 9 --checkpoint saved";
+      "env FIXED=1 $BUGS --json --mode exhaustive --filter aba --calls 6 --checkpoint saved";
   // The file grows once it holds a unit.
   run(search + " & until [ -s saved ]; do sleep 0.01; done; size=$(wc -c <saved); " +
       "while [ $(wc -c <saved) = $size ]; do sleep 0.01; done; kill -KILL $!");

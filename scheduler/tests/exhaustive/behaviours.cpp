@@ -46,9 +46,12 @@ class BruteForce final : public Strategy {
 void note(Behaviours& seen, const Interpreter& interpreter, const Execution& execution, bool weak) {
   // A stale read is the same as that read made earlier. If it leads to a failure, the two differ in
   // how far the other threads had got.
-  const bool cut = weak && execution.end != End::kFinished && execution.end != End::kDeadlock;
+  const bool failed = execution.end != End::kFinished && execution.end != End::kDeadlock;
+  const bool cut = weak && failed;
   const std::string outcome = cut ? interpreter.failure(execution) : interpreter.outcome(execution);
   if (++seen.counts[outcome] == 1) seen.outcomes.insert(outcome);
+  seen.ends.insert(failed ? interpreter.failure(execution) : outcome);
+  seen.had_loop |= std::ranges::count(execution.choices, ChoiceKind::kLoop, &Choice::kind) > 0;
   if (cut) return static_cast<void>(seen.histories.insert(outcome));
   if (weak) seen.histories.insert(outcome + interpreter.order(execution, true));
   if (execution.reorderings == 0) {
@@ -83,6 +86,12 @@ Behaviours sample(const Script& script, const Settings& settings, std::optional<
     for (int i = 0; i < executions / 4 && search->start(); ++i) {
       const Execution& execution = engine()->run(interpreter, settings, *search, kQuickly);
       search->learn(execution);
+      // To hold a loop that would have ended is a switch that no bound counts.
+      const auto holds = [](Choice choice) {
+        return choice.kind == ChoiceKind::kLoop &&
+               choice.value == static_cast<int>(LoopChoice::kHold);
+      };
+      if (preemptions && std::ranges::any_of(execution.choices, holds)) continue;
       note(seen, interpreter, execution, settings.weak_memory);
     }
   }

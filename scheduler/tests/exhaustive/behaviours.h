@@ -15,8 +15,11 @@ namespace linsift::scheduler {
 struct Behaviours {
   std::map<std::string, std::uint64_t> counts;  // By outcome.
   std::set<std::string> outcomes;
+  // The same, but of a failure only its own thread: finer switches let the others get further.
+  std::set<std::string> ends;
   std::set<std::string> histories;  // An outcome, with an order of calls and returns.
   Coverage coverage;
+  bool had_loop = false;
 };
 
 // Every choice at every point, sharing no code with the search under test. It gives up, as not

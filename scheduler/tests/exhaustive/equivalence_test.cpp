@@ -74,6 +74,9 @@ void compare(const Script& script, ExhaustiveOptions options, Tally& tally) {
   ++tally.compared;
   if (!found.coverage.plain_switches) {
     ASSERT_EQ(difference(found.histories, coarse.histories), "");
+  }
+  // Brute force runs a loop as one step, where the search lets others in at each turn.
+  if (!found.coverage.plain_switches && !coarse.had_loop) {
     tally.reduced += found.coverage.executions;
     tally.unreduced += coarse.coverage.executions;
   }
@@ -82,7 +85,7 @@ void compare(const Script& script, ExhaustiveOptions options, Tally& tally) {
   options.settings.plain_switches = true;
   const Behaviours fine = brute_force(script, options.settings, options.preemptions, most);
   if (!fine.coverage.complete) return;
-  ASSERT_EQ(difference(found.outcomes, fine.outcomes), "") << "against plain switches";
+  ASSERT_EQ(difference(found.ends, fine.ends), "") << "against plain switches";
   ASSERT_EQ(difference(explore(script, options).histories, fine.histories), "") << "with them";
 }
 
@@ -103,7 +106,7 @@ void compare_with_samples(const Script& script, ExhaustiveOptions options, Tally
     ASSERT_EQ(missed(found.histories, samples().histories), "");
   }
   options.settings.plain_switches = true;
-  ASSERT_EQ(missed(found.outcomes, samples().outcomes), "") << "against plain switches";
+  ASSERT_EQ(missed(found.ends, samples().ends), "") << "against plain switches";
 }
 
 class Equivalence : public testing::TestWithParam<Family> {

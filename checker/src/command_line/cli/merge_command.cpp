@@ -152,8 +152,8 @@ void drop_repeats(std::vector<ShardResult>& results) {
   std::ranges::stable_sort(results, {}, [&](const ShardResult& result) {
     return std::tuple(identity(result), result.status != "failed", result.status != "passed");
   });
-  const auto repeats = std::ranges::unique(results, {}, identity);
-  results.erase(repeats.begin(), repeats.end());
+  const auto same = [&](const auto& a, const auto& b) { return identity(a) == identity(b); };
+  results.erase(std::unique(results.begin(), results.end(), same), results.end());
 }
 
 ShardResult sum_of(const std::vector<ShardResult>& results) {

@@ -240,6 +240,7 @@ scheduler::ExhaustiveOptions search_options(const Task& task, const Unit& unit) 
           .orders_calls = orders_calls,
           .finds_detours = !task.isolated,
           .twins = symmetric ? twins_of(task.definition, scenario) : std::vector<int>(),
+          .may_be_split = std::ranges::count(task.fixed, scenario) > 0,
           .probes = task.probes};
 }
 

@@ -275,7 +275,8 @@ class SamplingPlan final : public Plan {
       if (round_has_depth_first())
         unit.arms.insert(unit.arms.begin() + 12, {SearchKind::kDepthFirst});
       const std::size_t spent = is_fixed() ? 0 : generated_ * kSmallestUnitSize % unit.arms.size();
-      std::ranges::rotate(unit.arms, unit.arms.begin() + static_cast<std::ptrdiff_t>(spent));
+      std::rotate(unit.arms.begin(), unit.arms.begin() + static_cast<std::ptrdiff_t>(spent),
+                  unit.arms.end());
       for (Arm& arm : unit.arms) arm.seeds = varies_ ? arm.seeds : Arm::Seeds::kIgnored;
     } else if (in_variants) {
       unit.arms = {depth_first, delay, depth_first, varied};

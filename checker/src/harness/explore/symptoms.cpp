@@ -26,7 +26,7 @@ std::string result_mark(const Failure& failure) {
 }  // namespace
 
 bool symptom_needs_trace(FailureKind kind) {
-  using enum FailureKind;
+  using enum scheduler::End;
   return kind != kNotLinearizable && kind != kAssertion && kind != kException && kind != kInvariant;
 }
 

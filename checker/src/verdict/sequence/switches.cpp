@@ -128,8 +128,9 @@ void LocalSearch::backtrack() {
 // Late ones, or those that used a cell near the fault's.
 void LocalSearch::take_back_switches(std::uint32_t fault) {
   std::vector<std::uint32_t> suspects(kept_.rbegin(), kept_.rend());
-  std::ranges::stable_partition(
-      suspects, [&](std::uint32_t call) { return order_.turn_of(call) < order_.horizon(); });
+  std::stable_partition(suspects.begin(), suspects.end(), [&](std::uint32_t call) {
+    return order_.turn_of(call) < order_.horizon();
+  });
   if (below(2) == 0) {
     std::ranges::stable_sort(suspects, {}, [&](std::uint32_t call) {
       return order_.turn_of(call) < order_.horizon()

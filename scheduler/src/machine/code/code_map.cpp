@@ -48,8 +48,8 @@ void add_from_symbols(const Module& module, std::vector<Range>& functions) {
   if (others.empty()) return;
   functions.insert(functions.end(), others.begin(), others.end());
   std::ranges::sort(functions, {}, &Range::begin);
-  const auto aliases = std::ranges::unique(functions, {}, &Range::begin);
-  functions.erase(aliases.begin(), aliases.end());
+  const auto aliases = [](const Range& a, const Range& b) { return a.begin == b.begin; };
+  functions.erase(std::unique(functions.begin(), functions.end(), aliases), functions.end());
 }
 
 std::vector<std::uintptr_t> slots_of_hooks(const Module& module) {

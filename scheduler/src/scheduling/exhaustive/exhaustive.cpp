@@ -170,6 +170,9 @@ class Explorer final : public Exhaustive {
       if (pilot || changed || !races_.found().empty()) probes_.forget();
     } else if (changed || !races_.found().empty()) {
       start_afresh();
+    } else if (wants_late_pilots()) {
+      pilots_left_ = kPilotRuns;
+      has_piloted_ = must_restart_ = true;
     } else {
       exhausted_ = !tree_.advance();
     }
@@ -179,6 +182,14 @@ class Explorer final : public Exhaustive {
   enum class Stop : std::uint8_t { kNone, kRedundant, kOtherPart, kDiverged };
 
   Part part() const { return pilots_left_ > 0 ? Part{} : options_.part; }
+
+  // Pilots show short cuts that the search itself meets late or never. A search with detours that
+  // is not nearly over gains by them, and then counts as its parts would.
+  bool wants_late_pilots() const {
+    constexpr std::uint64_t kFewRuns = 32;
+    return options_.may_be_split && !has_piloted_ && runs_ >= kFewRuns &&
+           !parking_.parked().empty();
+  }
 
   bool is_random() const { return pilots_left_ > 0 || options_.probes; }
 
@@ -334,6 +345,7 @@ class Explorer final : public Exhaustive {
   ExhaustiveOptions options_;
   Settings settings_;
   int pilots_left_;
+  bool has_piloted_ = pilots_left_ > 0;
   bool finds_detours_;
   bool filters_weak_;
 

@@ -45,7 +45,8 @@ struct ExhaustiveOptions {
   bool finds_detours = true;  // That needs the executions to run in this process.
   // By thread: an earlier one that differs from it in nothing that matters, or 0.
   std::vector<int> twins = {};
-  bool probes = false;  // Random executions with no end, for estimate().
+  bool may_be_split = false;  // With other flags, it would be searched in parts.
+  bool probes = false;        // Random executions with no end, for estimate().
 };
 
 inline constexpr std::size_t kMostUnorderedCalls = 32;

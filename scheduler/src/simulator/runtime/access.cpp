@@ -225,6 +225,11 @@ void note_wide_atomic(const void* bytes, std::size_t size) {
 [[gnu::noinline]] void enter_slowly(std::uintptr_t caller, std::uintptr_t site,
                                     std::uintptr_t frame) {
   const Hook hook(site);
+  // A stack must overflow here, and not where the race detector's state is half changed.
+  constexpr std::uintptr_t kRoomForRuntime = 32 << 10;
+  if (mode.sanitized && me().owns(frame - kRoomForRuntime)) {
+    static_cast<void>(*static_cast<const volatile char*>(pointer_to(frame - kRoomForRuntime)));
+  }
   CallChain& calls = me().calls;
   if (calls.is_full()) calls.grow();
   calls.enter(caller, frame);
