@@ -75,7 +75,8 @@ gallery_contracts(xenium ${all} TESTS xenium_queue_hazards xenium_queue_epochs
 gallery_contracts(tbb ${all} TESTS tbb_queue tbb_bounded_try tbb_hash_map tbb_priority_queue
   tbb_bounded_wait)
 gallery_contracts(libcuckoo BUILDS explore stress TESTS libcuckoo)
-gallery_contracts(libcds ${all} TESTS libcds_stack libcds_queue libcds_skip_list)
+gallery_contracts(libcds ${all} TESTS libcds_stack libcds_skip_list)
+gallery_contracts(libcds BUILDS explore stress TESTS libcds_queue)
 gallery_contracts(ck ${all} TESTS ck_fas_lock ck_ticket_lock ck_dec_lock)
 gallery_contracts(ck BUILDS explore stress TESTS ck_ring)
 gallery_contracts(urcu ${all} TESTS urcu_queue urcu_stack urcu_register)
@@ -109,6 +110,7 @@ example_fails(gallery.xenium_queue_eager_epochs.explore gallery_xenium_explore
 gallery_fails(atomic_queue races atomic_queue_pointers data-race)
 gallery_fails(moodycamel races moodycamel data-race)
 gallery_fails(libcuckoo races libcuckoo data-race)
+gallery_fails(libcds races libcds_queue data-race)
 
 gallery_passes(xenium_queue_hazards.non_blocking xenium explore xenium_queue_hazards 10000
   --non-blocking)

@@ -222,7 +222,8 @@ std::string DirectRunner::whereabouts() {
     absl::StrAppend(&text, std::exchange(lead, ", from "), frame.function,
                     file.empty() ? "" : absl::StrCat(" (", file, ":", frame.source.line, ")"));
   }
-  if (!definition_.is_program())
+  constexpr std::size_t kLongestQuoted = 64;  // Operations. The saved schedule has any other.
+  if (!definition_.is_program() && scenario_.size() <= kLongestQuoted)
     absl::StrAppend(&text, " of `", to_text(definition_, scenario_), "`");
   return histories::printable(text);
 }

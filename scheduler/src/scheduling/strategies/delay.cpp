@@ -12,6 +12,8 @@ constexpr std::uint32_t kMostYields = 16;  // Before the yielders are taken to w
 constexpr std::size_t kMostRivals = 16;
 constexpr std::size_t kMostUses = 16;  // That are kept of one address.
 // To learn rivals is slow, so after the first executions only one in so many does.
+// A wait must end before the others, which may be spinning for it, come near the step limit.
+constexpr std::uint32_t kMostPatience = 40'000;
 constexpr std::uint32_t kFirstLessons = 3;
 constexpr std::uint32_t kLessonInterval = 16;
 
@@ -44,7 +46,7 @@ void Delay::start(Random& random, std::uint32_t picks) {
 
 // The first execution has no wait, so it shows how much the others have to do by themselves.
 void Delay::learn(const Execution& execution) {
-  if (executions_++ == 0) patience_ = kLeastPatience + 2 * execution.steps;
+  if (executions_++ == 0) patience_ = std::min(kLeastPatience + 2 * execution.steps, kMostPatience);
 }
 
 // Each round has every site with a rival, and a few of the others.

@@ -19,7 +19,7 @@ constexpr std::uint32_t kStepsPerBeat = 1024;
 
 void Scheduler::reset(bool non_blocking, bool sees_every_step) {
   started_ = unfinished_ = runnable_ = held_ = 0;
-  steps_ = streak_ = tickets_ = contested_ = quantum_ = 0;
+  steps_ = steps_in_loops_ = streak_ = tickets_ = contested_ = quantum_ = 0;
   horizon_ = kNever;
   forced_ = false;
   non_blocking_ = non_blocking;
@@ -81,6 +81,7 @@ void Scheduler::finish(const Thread& thread) {
 
 [[gnu::noinline]] int Scheduler::pick_unusually(bool yielding) {
   Thread& self = me();
+  steps_in_loops_ += self.loop.phase != Loop::Phase::kNone ? 1 : 0;
   if (self.loop.phase != Loop::Phase::kNone &&
       rt.loops.goes_on_alone(pending_[self.id], runnable_.has(self.id))) {
     return self.id;
@@ -126,7 +127,9 @@ void Scheduler::pass(bool yielding) {
 // a long execution, a thread keeps the processor for some hundreds, as it would from the kernel.
 bool Scheduler::keeps_running(const Thread& self) {
   if (steps_ % kStepsPerBeat == 0) rt.workload->beat();
-  if (self.loop.phase != Loop::Phase::kNone) return false;
+  if (self.loop.phase != Loop::Phase::kNone || steps_ - steps_in_loops_ <= kLongExecution) {
+    return false;
+  }
   if (enabled().has_several()) {
     if (++contested_ < kLongExecution / 2) return false;
     if (quantum_-- == 0) {

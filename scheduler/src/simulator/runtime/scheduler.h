@@ -93,7 +93,8 @@ class Scheduler {
   ThreadSet runnable_ = 0;
   ThreadSet held_ = 0;
   std::uint32_t steps_ = 0;
-  std::uint32_t streak_ = 0;  // Steps that the running thread has taken while others could.
+  std::uint32_t steps_in_loops_ = 0;  // They are seldom choices, so they make no execution long.
+  std::uint32_t streak_ = 0;          // Steps that the running thread has taken while others could.
   std::uint32_t tickets_ = 0;
   std::uint32_t contested_ = 0;  // Switch points of a long execution at which others could run.
   std::uint32_t quantum_ = 0;
