@@ -22,4 +22,5 @@ if(LINSIFT_SCHEDULER)
     LIBRARIES="$<TARGET_FILE_DIR:explored_libraries_races>/explored_libraries"
     WEAK="$<TARGET_FILE:verdicts_weak_by_default_explore>"
     TROUBLES="$<TARGET_FILE:explored_troubles_explore>" CLI="$<TARGET_FILE:linsift_cli>")
+  linsift_slow(explore)
 endif()

@@ -94,7 +94,7 @@ class List {
       uintptr_t want = uintptr_t(p.cur);
       n->next.store(want, std::memory_order_relaxed);
       if (p.prev->compare_exchange_weak(want, uintptr_t(n.get()))) {
-        n.release();
+        static_cast<void>(n.release());  // The list has it now.
         return true;
       }
     }

@@ -335,7 +335,7 @@ TEST_F(Outputs, TheStepSummaryStaysWithinWhatGitHubTakes) {
     return read_file(summary).substr(bytes);
   };
   EXPECT_THAT(added_after(1000), HasSubstr("<details>"));
-  EXPECT_THAT(added_after(700'000), AllOf(HasSubstr("<b>FAILED</b>"), Not(HasSubstr("<details>"))));
+  EXPECT_THAT(added_after(700'000), AllOf(HasSubstr("<b>failed</b>"), Not(HasSubstr("<details>"))));
   EXPECT_THAT(added_after(899'999), HasSubstr("only in the log"));
   EXPECT_EQ(added_after(900'000), "");
 }

@@ -8,6 +8,7 @@
 // expect explore too_many => inconclusive matching 1,088 threads
 // expect races in_turn --executions 5 => passes
 // expect races late_race => fails:data-race
+// label slow
 #include <linsift/linsift.h>
 
 #include <atomic>

@@ -15,6 +15,7 @@
 // expect explore sound_with_detached_timed_waiter --executions 1000 => passes
 // expect explore sound_with_idler --mode exhaustive => complete lacking background-thread
 // expect explore sleeps_beside_a_ticker --executions 2 => passes
+// label slow
 #include <linsift/linsift.h>
 
 #include <atomic>

@@ -30,6 +30,7 @@
 // expect explore scans_stale_slots --mode exhaustive --memory weak => fails:assertion
 // expect explore scans_fresh_slots --mode exhaustive --memory weak => complete
 // expect explore stays_stale --mode exhaustive --memory weak => fails:assertion
+// label slow
 #include <linsift/linsift.h>
 #include <pthread.h>
 

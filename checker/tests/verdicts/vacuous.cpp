@@ -19,6 +19,7 @@
 // expect explore no_lock => fails:not-linearizable
 // expect explore no_model_no_result --executions 500 => passes matching "limits":\["no-results"\]
 // expect explore no_model --executions 500 => passes matching "limits":\["no-model"\]
+// label slow
 #include <linsift/linsift.h>
 
 #include <array>

@@ -16,6 +16,7 @@
 // expect explore spins_for_an_hour --executions 200 => passes
 // expect explore naps_for_an_hour --executions 2 => passes
 // expect explore gives_up_spinning --mode exhaustive => fails:assertion
+// label slow
 #include <linsift/linsift.h>
 
 #include <atomic>

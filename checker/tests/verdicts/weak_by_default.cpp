@@ -21,6 +21,7 @@
 // An assertion counts too.
 // expect explore relaxed_flag => fails:assertion matching needs weak memory
 // expect explore released_flag --executions 5000 => passes matching "limits":\[\]
+// label slow
 #include <linsift/linsift.h>
 
 #include <array>

@@ -8,12 +8,12 @@ namespace linsift::scheduler {
 namespace {
 
 constexpr std::uint32_t kLeastPatience = 2048;
+// A wait must end before the others, which may be spinning for it, come near the step limit.
+constexpr std::uint32_t kMostPatience = 40'000;
 constexpr std::uint32_t kMostYields = 16;  // Before the yielders are taken to wait for someone.
 constexpr std::size_t kMostRivals = 16;
 constexpr std::size_t kMostUses = 16;  // That are kept of one address.
 // To learn rivals is slow, so after the first executions only one in so many does.
-// A wait must end before the others, which may be spinning for it, come near the step limit.
-constexpr std::uint32_t kMostPatience = 40'000;
 constexpr std::uint32_t kFirstLessons = 3;
 constexpr std::uint32_t kLessonInterval = 16;
 
