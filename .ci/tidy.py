@@ -18,6 +18,9 @@ from pathlib import Path
 # Flags that only g++ knows, and its verdict on warnings, which the build has already given.
 IGNORED = re.compile(r"-(Wno-(tsan|subobject-linkage)|fno-(ipa-icf|crossjumping|tree-tail-merge)|Werror)$")
 
+# Built, and so linted, only where their library is new enough.
+OPTIONAL = ("examples/gallery/boost_map.cpp",)
+
 Flags = tuple[str, ...]
 
 
@@ -50,10 +53,11 @@ def findings(files: list[Path], flags: Flags) -> str:
 def main(build: Path, names: list[str]) -> int:
     names = names or subprocess.check_output(["git", "ls-files", "*.cpp"], text=True).split()
     known = flags_by_file(build)
+    names = [name for name in names if name not in OPTIONAL or Path(name).resolve() in known]
     # For the few files that no target of this build compiles.
     roots = ("include", "src", "src/*", "tests")
     folders = (folder for root in roots for folder in Path().glob(f"*/{root}") if folder.is_dir())
-    guessed = ("-std=c++20", "-DLINSIFT_FUZZ_TARGET=edn", *(f"-I{f.resolve()}" for f in folders))
+    guessed = ("-std=c++20", "-DLINSIFT_FUZZ_TARGET=edn", *(f"-idirafter{f.resolve()}" for f in folders))
     groups: dict[tuple[Path, Flags], list[Path]] = defaultdict(list)
     for file in (Path(name).resolve() for name in names):
         alone = re.search(r"^int main\(", file.read_text(), re.MULTILINE)

@@ -97,6 +97,7 @@ Value show_state(const T& state) {
     return Value::list({show_state(state.first), show_state(state.second)});
   } else {
     std::vector<Value> items;
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation): a state need have no size().
     for (const typename T::value_type& item : state) items.push_back(show_state(item));
     return Value::list(std::move(items));
   }
