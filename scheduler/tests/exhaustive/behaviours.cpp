@@ -1,6 +1,7 @@
 // Runs both kinds of search.
 #include "exhaustive/behaviours.h"
 
+#include <algorithm>
 #include <bit>
 #include <vector>
 
