@@ -33,7 +33,7 @@ std::uint64_t Tree::fan_below(const Node& node) const {
   return fan;
 }
 
-int Tree::enter(ThreadSet allowed, const ThreadChoice& choice) {
+int Tree::enter(const ThreadSet& allowed, const ThreadChoice& choice) {
   ThreadChoice awake = choice;
   awake.enabled = allowed & ~still_asleep_;
   if (awake.enabled == 0) return kAllAsleep;

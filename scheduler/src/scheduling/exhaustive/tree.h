@@ -51,7 +51,7 @@ class Tree {
   ThreadSet allowed_at(StepIndex step) const { return nodes_[step].allowed; }
 
   // Adds a node below the last, whose step has been closed, and picks its first thread.
-  int enter(ThreadSet allowed, const ThreadChoice& choice);
+  int enter(const ThreadSet& allowed, const ThreadChoice& choice);
   bool has_value(std::size_t index) const { return index < values_.size(); }
   // The execution's next value is new. Of its first 32 alternatives, those of `left_out` are not
   // tried.
@@ -65,7 +65,7 @@ class Tree {
   ThreadSet covered_at(StepIndex step) const { return nodes_[step].wanted | nodes_[step].asleep; }
   // What a thread would do at a node, if it has been tried there or sleeps there; or null.
   const Footprint* known_step(StepIndex step, int thread) const;
-  void want(StepIndex step, ThreadSet threads) {
+  void want(StepIndex step, const ThreadSet& threads) {
     nodes_[step].wanted |= threads & nodes_[step].allowed & ~nodes_[step].asleep;
   }
 

@@ -16,7 +16,7 @@ class RandomWalk {
 
   void start(Random& random, std::uint32_t /*picks*/) { stay_mask_ = (1U << random.below(4)) - 1; }
 
-  int pick(const ThreadChoice& choice, ThreadSet allowed, Random& random) const {
+  int pick(const ThreadChoice& choice, const ThreadSet& allowed, Random& random) const {
     if (choice.preemptible && (random.next() & stay_mask_) != 0) return choice.current;
     return any_of(allowed, random);
   }

@@ -90,6 +90,7 @@ LINSIFT_EXPORT(void, __tsan_func_exit) {
   }
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `function` is a template.
 #define LINSIFT_ACCESS_PAIR(prefix, function, size)              \
   LINSIFT_EXPORT(void, __tsan_##prefix##read##size, void* at) {  \
     function<false>(at, size, LINSIFT_CALLER);                   \
@@ -97,6 +98,7 @@ LINSIFT_EXPORT(void, __tsan_func_exit) {
   LINSIFT_EXPORT(void, __tsan_##prefix##write##size, void* at) { \
     function<true>(at, size, LINSIFT_CALLER);                    \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 #define LINSIFT_ACCESSES(size)                          \
   LINSIFT_ACCESS_PAIR(, access, size)                   \
   LINSIFT_ACCESS_PAIR(unaligned_, access, size)         \
