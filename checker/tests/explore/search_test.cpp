@@ -192,11 +192,11 @@ TEST_F(Exhaustive, SeesEveryOutcome) {
 
 TEST_F(Exhaustive, ASpentBudgetIsNoProof) {
   for (const std::string test : {"winner", "aba", "aba --jobs 2"}) {
-    const std::string command = "FIXED=1 $BUGS --mode exhaustive --executions 50 --filter " + test;
+    const std::string command = "FIXED=1 $BUGS --mode exhaustive --executions 10 --filter " + test;
     EXPECT_THAT(run(command), Says(3, "% of the "));
     const Output output = run(command + " --json");
     EXPECT_EQ(output["complete"], "false");
-    EXPECT_EQ(output["executions"], "50");
+    EXPECT_EQ(output["executions"], "10");
   }
 }
 

@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <utility>
+
 #include "exhaustive/behaviours.h"
 
 namespace linsift::scheduler {
@@ -72,7 +74,7 @@ TEST(Counts, AreOneForEachWeakExecution) {
   for (int seed = 0; seed < 100; ++seed) {
     Script script = draw_script(seed, {kLoad, kLoad, kStore, kStore, kFence}, 10);
     script.stamped = false;
-    for (std::uint8_t thread = 0; thread < script.threads.size(); ++thread) {
+    for (std::uint8_t thread = 0; std::cmp_less(thread, script.threads.size()); ++thread) {
       for (Routine& routine : script.threads[thread]) {
         for (Instruction& in : routine) {
           if (in.code == kStore)

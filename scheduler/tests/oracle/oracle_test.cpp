@@ -98,6 +98,7 @@ INSTANTIATE_TEST_SUITE_P(Of, Oracle, testing::ValuesIn(families()),
 // `vary` may change each program and the options of its search. Answers how the programs can end.
 // The family is a copy, as a run rewinds statics, among them GoogleTest's.
 template <class Vary>
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
 std::set<std::string> compare_all(const Family family, int fraction, Vary vary) {
   const char* const soak = std::getenv("LINSIFT_SOAK");
   const int seeds = kSeeds / fraction * (soak != nullptr ? std::atoi(soak) : 1);

@@ -19,6 +19,7 @@ struct Thread {
   int variable = 0;  // The one that it publishes.
   bool waiting = false;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the implied comparison with 0 for a pointer.
   auto operator<=>(const Thread&) const = default;
 };
 
@@ -34,6 +35,7 @@ struct State {
   int slot = 1;
   int publisher = kNothing;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the implied comparison with 0 for a pointer.
   auto operator<=>(const State&) const = default;
 };
 
