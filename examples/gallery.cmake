@@ -95,7 +95,8 @@ foreach(test strict fifo tokens_fifo bulk_strict blocking_fifo)
   gallery_fails(moodycamel explore moodycamel_${test} not-linearizable)
 endforeach()
 gallery_fails(xenium explore xenium_vyukov_weak_strict not-linearizable)
-gallery_fails(libcds explore libcds_skip_list_strict not-linearizable)
+# Its operations are costly, so long scenarios would use the budget up.
+gallery_fails(libcds explore libcds_skip_list_strict not-linearizable --max-operations 6 --ops 2)
 gallery_fails(libcuckoo explore libcuckoo_default_minimum exception)
 example_fails(gallery.libcuckoo.weak gallery_libcuckoo_explore crash,not-linearizable
   --filter libcuckoo --memory mix)

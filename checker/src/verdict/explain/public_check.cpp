@@ -32,6 +32,8 @@ CheckResult check(const AnyModel& given, const History& history, const CheckOpti
     const std::string message(decision.status().message());
     throw std::invalid_argument(absl::ascii_isdigit(message[0]) ? "line " + message : message);
   }
+  // The caller made it so, unlike a file that a failed run left empty.
+  if (history.operations.empty()) return {Verdict::kLinearizable, {}, {}};
   if (decision->verdict == Verdict::kNotLinearizable) {
     if (settings.time) *settings.time -= std::chrono::steady_clock::now() - start;
     decision->reason = checker::explain(model, history, *decision, settings).sentence;
