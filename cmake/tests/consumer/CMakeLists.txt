@@ -22,3 +22,7 @@ linsift_add_test(whole_api SOURCES whole_api.cpp BUILDS explore)
 if(PLANTED)
   linsift_add_test(planted SOURCES ${PLANTED} BUILDS explore races ARGS --list)
 endif()
+# A fetched linsift is not optimised here, and a default search would take minutes.
+if(LINSIFT_URL)
+  set_tests_properties(whole_api.explore PROPERTIES DISABLED ON)
+endif()
